@@ -125,6 +125,7 @@ CREATE TABLE "Tally" (
   "latencies" TEXT NOT NULL,
   "lastSuccessAt" BIGINT NOT NULL
 );
+CREATE INDEX "Tally_endpoint" ON "Tally" ("workspaceId", "endpointId");
 
 CREATE TABLE "Rollup" (
   "workspaceId" BIGINT NOT NULL,

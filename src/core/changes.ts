@@ -1,0 +1,51 @@
+import type { Delivery } from "./model.ts";
+
+/** The deliveries that one commit made for one event. */
+export interface Fanout {
+  eventId: number;
+  workspaceId: number;
+  createdAt: number;
+  deliveryIds: number[];
+  /** The endpoint of each delivery, in the same order. */
+  endpointIds: number[];
+}
+
+/** What one commit changed. The store announces it here, and in a cluster to the other processes. */
+export interface Changes {
+  created: Fanout[];
+  attempted: Delivery[];
+  /** Re-armed or cancelled by a caller. */
+  redirected: Delivery[];
+  editedEndpointIds: number[];
+  revokedKeyIds: number[];
+  deletedWorkspaceIds: number[];
+}
+
+export const noChanges = (): Changes => ({
+  created: [],
+  attempted: [],
+  redirected: [],
+  editedEndpointIds: [],
+  revokedKeyIds: [],
+  deletedWorkspaceIds: [],
+});
+
+export function freshDelivery(fanout: Fanout, index: number): Delivery {
+  return {
+    id: fanout.deliveryIds[index] as number,
+    workspaceId: fanout.workspaceId,
+    eventId: fanout.eventId,
+    endpointId: fanout.endpointIds[index] as number,
+    status: "PENDING",
+    retryAt: 0,
+    attemptCount: 0,
+    budgetStart: 0,
+    createdAt: fanout.createdAt,
+    rearmedAt: null,
+    completedAt: null,
+    isCancelled: false,
+    httpStatus: null,
+    latencyMs: null,
+    error: null,
+  };
+}

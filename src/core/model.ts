@@ -1,0 +1,193 @@
+// The records that pass between layers and threads: plain data, with times in Unix milliseconds.
+
+export const roles = ["VIEWER", "PUBLISHER", "ADMIN", "OWNER", "OPERATOR"] as const;
+export type Role = (typeof roles)[number];
+
+export const endpointKinds = ["EVENT", "SIEM"] as const;
+export type EndpointKind = (typeof endpointKinds)[number];
+
+/** A status is stored as its position in this list. */
+export const deliveryStatuses = ["PENDING", "DELIVERED", "FAILED"] as const;
+export type DeliveryStatus = (typeof deliveryStatuses)[number];
+
+export const failureReasons = [
+  "HTTP_STATUS",
+  "TIMEOUT",
+  "CONNECTION",
+  "DNS",
+  "TLS",
+  "BLOCKED_ADDRESS",
+  "CONFIGURATION",
+] as const;
+export type FailureReason = (typeof failureReasons)[number];
+
+export const filterOperators = [
+  "EQUALS",
+  "NOT_EQUALS",
+  "IN",
+  "CONTAINS",
+  "STARTS_WITH",
+  "GREATER_THAN",
+  "LESS_THAN",
+  "EXISTS",
+] as const;
+export type FilterOperator = (typeof filterOperators)[number];
+
+export const operatorWorkspaceId = 0;
+
+export interface Workspace {
+  id: number;
+  name: string;
+  externalId: string | null;
+  createdAt: number;
+}
+
+export interface ApiKey {
+  id: number;
+  workspaceId: number;
+  name: string;
+  role: Role;
+  allWorkspaces: boolean;
+  tokenHint: string;
+  createdAt: number;
+  expiresAt: number | null;
+  revokedAt: number | null;
+}
+
+/** Who made a change: a key, or null for the command line and for Hookline itself. */
+export type Actor = Pick<ApiKey, "id" | "name" | "role"> | null;
+
+export interface EventType {
+  name: string;
+  description: string;
+  /** JSON text. */
+  example: string | null;
+  isCommon: boolean;
+}
+
+export interface PayloadFilter {
+  path: string;
+  operator: FilterOperator;
+  /** JSON text. */
+  value: string;
+}
+
+export const configFields = ["chatId", "threadId", "username", "environment", "release"] as const;
+export type EndpointConfig = Partial<Record<(typeof configFields)[number], string>>;
+
+export interface EndpointOptions {
+  events: string[];
+  filters: PayloadFilter[];
+  sampleRate: number;
+  config: EndpointConfig;
+  headerNames: string[];
+  retryDelaysSeconds: number[];
+  timeoutSeconds: number;
+  maxConcurrency: number;
+  maxPerSecond: number | null;
+  ordered: boolean;
+}
+
+export type Header = [name: string, value: string];
+
+export interface Credentials {
+  url: string | null;
+  headers: Header[];
+  botToken?: string;
+}
+
+export interface Secrets {
+  current: string;
+  previous: string | null;
+}
+
+/** The part of an endpoint that its owner edits. */
+export interface EndpointSettings {
+  /** As shown to readers, with credentials masked. */
+  url: string | null;
+  description: string;
+  isActive: boolean;
+  options: EndpointOptions;
+  /** Sealed `Credentials`. */
+  credentials: string;
+  /** Sealed `Secrets`, or null for an unsigned kind. */
+  secrets: string | null;
+  previousSecretExpiresAt: number | null;
+}
+
+export interface Endpoint extends EndpointSettings {
+  id: number;
+  workspaceId: number;
+  kind: EndpointKind;
+  failingSince: number | null;
+  version: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+/** An event without its body, which is large and read only when needed. */
+export interface EventHead {
+  id: number;
+  workspaceId: number;
+  type: string;
+  subject: string | null;
+  idempotencyKey: string | null;
+  isTest: boolean;
+  /** A JSON list of paths, or null for none. */
+  redactedFields: string | null;
+  createdAt: number;
+  bodyBytes: number;
+}
+
+export interface Event extends EventHead {
+  body: string;
+}
+
+export type NewEvent = Omit<Event, "id">;
+
+export interface Delivery {
+  id: number;
+  workspaceId: number;
+  eventId: number;
+  endpointId: number;
+  status: DeliveryStatus;
+  /** When a pending delivery is due, with 0 for at once. Null once it has ended. */
+  retryAt: number | null;
+  attemptCount: number;
+  /** The attempt count at which the current retry budget began. */
+  budgetStart: number;
+  createdAt: number;
+  rearmedAt: number | null;
+  completedAt: number | null;
+  isCancelled: boolean;
+  httpStatus: number | null;
+  latencyMs: number | null;
+  error: string | null;
+}
+
+export interface Attempt {
+  deliveryId: number;
+  number: number;
+  startedAt: number;
+  latencyMs: number;
+  httpStatus: number | null;
+  failureReason: FailureReason | null;
+  error: string | null;
+  responseBody: string | null;
+}
+
+/** A delivery as an attempt left it, with the rest of that attempt's record. */
+export interface AttemptResult extends Delivery {
+  eventType: string;
+  startedAt: number;
+  latencyMs: number;
+  failureReason: FailureReason | null;
+  responseBody: string | null;
+}
+
+export interface TimeRange {
+  /** Inclusive. */
+  since: number;
+  /** Exclusive. */
+  until: number;
+}
