@@ -1,0 +1,95 @@
+import { dataOf } from "../../core/envelope.ts";
+import { formatId } from "../../core/ids.ts";
+import { parseJson } from "../../core/json.ts";
+import type { Event, NewEvent } from "../../core/model.ts";
+import { isSameJson } from "../../routing/filters.ts";
+import { sql } from "../db.ts";
+import { eventHeadColumns } from "../rows.ts";
+import type { Fault } from "../thread/faults.ts";
+import { insertDeliveries, insertEvents } from "./insert-events.ts";
+import type { WorkspaceRouting } from "./routing-cache.ts";
+import type { Transaction } from "./transaction.ts";
+
+/** Why a whole batch was turned down, and which of its events is at fault. */
+export interface Refusal {
+  index: number;
+  fault: Fault;
+}
+
+/** For each event, the id that it was given, or the earlier event that it repeats. */
+export type BatchOutcome = (number | Event)[] | Refusal;
+
+type KnownEvents = Map<string, NewEvent>;
+
+const keyOf = (event: NewEvent): string => `${event.workspaceId} ${event.idempotencyKey}`;
+
+async function findKnownEvents(tx: Transaction, events: NewEvent[]): Promise<KnownEvents> {
+  const keys = events
+    .filter((event) => event.idempotencyKey !== null)
+    .map((e) => [e.workspaceId, e.idempotencyKey]);
+  if (keys.length === 0) return new Map();
+  const known = await tx.query<Event>(sql`
+    SELECT ${eventHeadColumns}, v."body"
+    FROM ${tx.dialect.rows({ workspaceId: "int", key: "text" }, keys)} given CROSS JOIN "Event" v
+    WHERE v."id" = (
+      SELECT "id" FROM "Event" WHERE "workspaceId" = given."workspaceId" AND "idempotencyKey" = given."key")`);
+  return new Map(known.map((event) => [keyOf(event), event]));
+}
+
+function isRepeatOf(first: NewEvent, event: NewEvent): boolean {
+  if (first.type !== event.type) return false;
+  const [firstData, data] = [dataOf(first.body), dataOf(event.body)];
+  return firstData === data || isSameJson(parseJson(firstData), parseJson(data));
+}
+
+/** For each event, the one that stands for it: itself, or an earlier one with its key. */
+function resolveBatch(
+  batch: NewEvent[],
+  known: KnownEvents,
+  routing: Map<number, WorkspaceRouting>,
+): NewEvent[] | Refusal {
+  const added: KnownEvents = new Map();
+  const resolved: NewEvent[] = [];
+  for (const event of batch) {
+    const index = resolved.length;
+    if (!routing.has(event.workspaceId)) {
+      const message = `There is no workspace ${formatId("ws", event.workspaceId)}.`;
+      return { index, fault: { code: "NOT_FOUND", message, field: "workspaceId" } };
+    }
+    const key = event.idempotencyKey === null ? null : keyOf(event);
+    const first = key === null ? undefined : (known.get(key) ?? added.get(key));
+    if (first && !isRepeatOf(first, event)) {
+      const message = "This idempotency key has been used for an event with another type or other data.";
+      return { index, fault: { code: "CONFLICT", message, field: "idempotencyKey" } };
+    }
+    if (key !== null && !first) added.set(key, event);
+    resolved.push(first ?? event);
+  }
+  for (const [key, event] of added) known.set(key, event);
+  return resolved;
+}
+
+/** Stores many callers' batches at once. A batch is refused before anything is written, so others go on. */
+export async function publishBatches(
+  tx: Transaction,
+  batches: NewEvent[][],
+  routing: Map<number, WorkspaceRouting>,
+): Promise<BatchOutcome[]> {
+  const known = await findKnownEvents(tx, batches.flat());
+  const resolved = batches.map((batch) => resolveBatch(batch, known, routing));
+  const fresh = resolved.flatMap((events, batch) =>
+    Array.isArray(events) ? events.filter((event, index) => event === batches[batch]?.[index]) : [],
+  );
+  const routed = (await insertEvents(tx, fresh)).map((event) => ({
+    event,
+    createdAt: event.createdAt,
+    endpointIds: (routing.get(event.workspaceId) as WorkspaceRouting).table.match(event),
+  }));
+  await insertDeliveries(tx, routed);
+  // Every event that stands for one has its id by now.
+  return resolved.map((events, batch) =>
+    Array.isArray(events)
+      ? (events as Event[]).map((event, index) => (event === batches[batch]?.[index] ? event.id : event))
+      : events,
+  );
+}

@@ -1,0 +1,84 @@
+import type { AttemptResult } from "../../core/model.ts";
+import { raw, sql } from "../db.ts";
+import { attemptColumns } from "../reads/deliveries.ts";
+import { statusCode, statusSql } from "../rows.ts";
+import { updateHealth } from "./health.ts";
+import type { WorkspaceRouting } from "./routing-cache.ts";
+import { addTallies } from "./tallies.ts";
+import type { Transaction } from "./transaction.ts";
+
+const resultColumns = {
+  id: "int",
+  attemptCount: "int",
+  status: "int",
+  retryAt: "int",
+  completedAt: "int",
+  startedAt: "int",
+  latencyMs: "int",
+  httpStatus: "int",
+  failureReason: "text",
+  error: "text",
+  responseBody: "text",
+} as const;
+
+const assignments = raw(
+  Object.keys(resultColumns)
+    .slice(1)
+    .map((name) => `"${name}" = r."${name}"`)
+    .join(", "),
+);
+
+/** Moves the latest attempt out of the rows that are about to get a newer one. */
+async function archiveAttempts(tx: Transaction, results: AttemptResult[]): Promise<void> {
+  const ids = results.filter((result) => result.attemptCount > 1).map((result) => result.id);
+  if (ids.length === 0) return;
+  await tx.execute(sql`
+    INSERT INTO "Attempt" ("deliveryId", "number", ${attemptColumns})
+    SELECT "id", "attemptCount", ${attemptColumns} FROM "Delivery"
+    WHERE "id" ${tx.dialect.isIn(ids)} AND "attemptCount" > 0 ON CONFLICT DO NOTHING`);
+}
+
+async function applyResults(tx: Transaction, results: AttemptResult[]): Promise<Set<number>> {
+  const rows = results.map((result) => [
+    result.id,
+    result.attemptCount,
+    statusCode(result.status),
+    result.retryAt,
+    result.completedAt,
+    result.startedAt,
+    result.latencyMs,
+    result.httpStatus,
+    result.failureReason,
+    result.error,
+    result.responseBody,
+  ]);
+  // Adding 0 keeps the planner on the primary key, whatever it believes about the number of pending rows.
+  const applied = await tx.queryIds(sql`
+    UPDATE "Delivery" SET ${assignments} FROM ${tx.dialect.rows(resultColumns, rows)} r
+    WHERE "Delivery"."id" = r."id" AND "Delivery"."status" + 0 = ${statusSql("PENDING")}
+      AND "Delivery"."attemptCount" + 1 = r."attemptCount"
+      AND ${tx.dialect.ownsLane(raw('"Delivery"."endpointId"'))}
+    RETURNING "Delivery"."id"`);
+  return new Set(applied);
+}
+
+/**
+ * A result applies only if its row is still pending at the attempt count that it was read with, and only
+ * applied results are counted. So writing one twice is harmless. Returns the ids of those not applied.
+ */
+export async function recordResults(
+  tx: Transaction,
+  results: AttemptResult[],
+  routing: Map<number, WorkspaceRouting>,
+): Promise<number[]> {
+  const live = results.filter((result) => routing.get(result.workspaceId)?.health.has(result.endpointId));
+  if (live.length === 0) return results.map((result) => result.id);
+  await archiveAttempts(tx, live);
+  const appliedIds = await applyResults(tx, live);
+  const applied = live.filter((result) => appliedIds.has(result.id));
+  await updateHealth(tx, applied, routing);
+  await addTallies(tx, applied);
+  // Other processes' subscribers do not need the replies.
+  for (const result of applied) tx.changes.attempted.push({ ...result, responseBody: null } as AttemptResult);
+  return results.filter((result) => !appliedIds.has(result.id)).map((result) => result.id);
+}

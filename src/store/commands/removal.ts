@@ -1,0 +1,93 @@
+// Removes rows in small batches, so that publishes and results get their turn in between.
+import { wholeWorkspace } from "../counts.ts";
+import { raw, type Sql, sql } from "../db.ts";
+import { statusSql } from "../rows.ts";
+import type { Transaction } from "./transaction.ts";
+
+const batchSize = 500;
+
+async function removeDeliveries(tx: Transaction, condition: Sql): Promise<number> {
+  const ids = await tx.queryIds(sql`SELECT "id" FROM "Delivery" WHERE ${condition}`);
+  if (ids.length === 0) return 0;
+  await tx.execute(sql`DELETE FROM "Delivery" WHERE "id" ${tx.dialect.isIn(ids)}`);
+  await tx.execute(sql`DELETE FROM "Attempt" WHERE "deliveryId" ${tx.dialect.isIn(ids)}`);
+  return ids.length;
+}
+
+function removeSome(tx: Transaction, table: string, key: string, condition: Sql): Promise<number> {
+  const [from, columns] = [raw(`FROM "${table}"`), raw(key)];
+  return tx.execute(
+    sql`DELETE ${from} WHERE (${columns}) IN (SELECT ${columns} ${from} WHERE ${condition} LIMIT ${batchSize})`,
+  );
+}
+
+const rollupKey = '"workspaceId", "endpointId", "spanMs", "start"';
+
+/** Runs the step until a batch is removed. Returns true once none is left, and no publish can add any. */
+async function isEmptied(tx: Transaction, removeBatch: () => Promise<number>): Promise<boolean> {
+  if ((await removeBatch()) > 0) return false;
+  await tx.dialect.awaitPublishes(tx);
+  return (await removeBatch()) === 0;
+}
+
+async function purgeEndpoint(tx: Transaction, id: number, workspaceId: number): Promise<void> {
+  const ofEndpoint = sql`"workspaceId" = ${workspaceId} AND "endpointId" = ${id}`;
+  const removeBatch = async (): Promise<number> =>
+    (await removeDeliveries(tx, sql`"endpointId" = ${id} LIMIT ${batchSize}`)) ||
+    removeSome(tx, "Rollup", rollupKey, ofEndpoint);
+  if (!(await isEmptied(tx, removeBatch))) return;
+  // What it did stays in the workspace's statistics.
+  await tx.execute(sql`UPDATE "Tally" SET "endpointId" = ${wholeWorkspace} WHERE ${ofEndpoint}`);
+  await tx.models.endpoint.deleteMany({ where: { id } });
+}
+
+async function purgeWorkspace(tx: Transaction, id: number): Promise<void> {
+  const ofWorkspace = sql`"workspaceId" = ${id}`;
+  const removeBatch = async (): Promise<number> =>
+    (await removeSome(tx, "Event", '"id"', ofWorkspace)) ||
+    (await removeSome(tx, "Tally", '"id"', ofWorkspace)) ||
+    removeSome(tx, "Rollup", rollupKey, ofWorkspace);
+  if (await isEmptied(tx, removeBatch)) await tx.models.workspace.deleteMany({ where: { id } });
+}
+
+/** Removes one batch of what deleted endpoints and workspaces left. Returns whether there may be more. */
+export async function purgeDeleted(tx: Transaction): Promise<boolean> {
+  const isDeleted = raw('WHERE "deletedAt" IS NOT NULL LIMIT 1');
+  const endpoint = await tx.queryOne<{ id: number; workspaceId: number }>(
+    sql`SELECT "id", "workspaceId" FROM "Endpoint" ${isDeleted}`,
+  );
+  if (endpoint) {
+    await purgeEndpoint(tx, endpoint.id, endpoint.workspaceId);
+    return true;
+  }
+  const [workspaceId] = await tx.queryIds(sql`SELECT "id" FROM "Workspace" ${isDeleted}`);
+  if (workspaceId !== undefined) await purgeWorkspace(tx, workspaceId);
+  return workspaceId !== undefined;
+}
+
+/**
+ * Removes one batch of events older than `before`, each with its deliveries, unless one of those is pending.
+ * It walks the ids, which follow time closely. Returns the id to go on after, or null when the pass is over.
+ */
+export async function pruneEvents(tx: Transaction, before: number, afterId: number): Promise<number | null> {
+  const ofEvent = sql`FROM "Delivery" d WHERE d."eventId" = v."id"`;
+  const events = await tx.query<{ id: number; createdAt: number; deliveries: number; pending: number }>(sql`
+    SELECT v."id", v."createdAt", (SELECT count(*) ${ofEvent}) AS "deliveries",
+      (SELECT count(*) ${ofEvent} AND d."status" + 0 = ${statusSql("PENDING")}) AS "pending"
+    FROM "Event" v WHERE v."id" > ${afterId} ORDER BY v."id" LIMIT ${batchSize / 2}`);
+  if (!events.some((event) => event.createdAt < before)) return null;
+
+  const ids: number[] = [];
+  let lastId = afterId;
+  let deliveries = 0;
+  for (const event of events) {
+    if (deliveries >= batchSize) break;
+    lastId = event.id;
+    if (event.createdAt >= before || event.pending > 0) continue;
+    ids.push(event.id);
+    deliveries += event.deliveries;
+  }
+  await removeDeliveries(tx, sql`"eventId" ${tx.dialect.isIn(ids)}`);
+  await tx.execute(sql`DELETE FROM "Event" WHERE "id" ${tx.dialect.isIn(ids)}`);
+  return lastId;
+}

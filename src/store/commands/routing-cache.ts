@@ -1,0 +1,69 @@
+import { LRUCache } from "lru-cache";
+import { groupBy } from "../../core/collections.ts";
+import { Route, RoutingTable } from "../../routing/route.ts";
+import { type Db, sql } from "../db.ts";
+import type { EndpointRow } from "../rows.ts";
+
+export interface HealthMark {
+  isFailing: boolean;
+  isAlerted: boolean;
+}
+
+/** What commits need to know of one workspace's endpoints. */
+export interface WorkspaceRouting {
+  version: number;
+  table: RoutingTable;
+  /** Has every endpoint that is not deleted. */
+  health: Map<number, HealthMark>;
+}
+
+type RouteRow = Pick<EndpointRow, "id" | "workspaceId" | "kind" | "isActive" | "options" | "failingSince"> & {
+  isAlerted: boolean;
+};
+
+/**
+ * Each commit checks its workspaces' versions, so an endpoint made at one process gets the very next event
+ * published at another. Versions are random: one that was rolled back is never seen again.
+ */
+export class RoutingCache {
+  readonly #workspaces = new LRUCache<number, WorkspaceRouting>({
+    maxSize: 200_000,
+    sizeCalculation: (routing) => routing.health.size + 1,
+  });
+
+  /** Workspaces that do not exist are left out. */
+  async load(db: Db, workspaceIds: number[]): Promise<Map<number, WorkspaceRouting>> {
+    const found = new Map<number, WorkspaceRouting>();
+    const stale = new Map<number, number>();
+    for (const { id, routingVersion } of await db.dialect.routingVersions(db, workspaceIds)) {
+      const cached = this.#workspaces.get(id);
+      if (cached?.version === routingVersion) found.set(id, cached);
+      else stale.set(id, routingVersion);
+    }
+    if (stale.size === 0) return found;
+
+    const rows = await db.query<RouteRow>(sql`
+      SELECT "id", "workspaceId", "kind", "isActive", "options", "failingSince", "isAlerted" FROM "Endpoint"
+      WHERE "workspaceId" ${db.dialect.isIn([...stale.keys()])} AND "deletedAt" IS NULL ORDER BY "id" + 0`);
+    const byWorkspace = groupBy(rows, (row) => row.workspaceId);
+    for (const [id, version] of stale) {
+      const routing = toRouting(version, byWorkspace.get(id) ?? []);
+      this.#workspaces.set(id, routing);
+      found.set(id, routing);
+    }
+    return found;
+  }
+}
+
+function toRouting(version: number, rows: RouteRow[]): WorkspaceRouting {
+  const routes = rows
+    .filter((row) => row.isActive)
+    .map((row) => new Route({ ...row, options: JSON.parse(row.options) }));
+  return {
+    version,
+    table: new RoutingTable(routes),
+    health: new Map(
+      rows.map((row) => [row.id, { isFailing: row.failingSince !== null, isAlerted: row.isAlerted }]),
+    ),
+  };
+}

@@ -1,0 +1,93 @@
+// A commit only appends what it adds to the statistics. Merging into shared rows, which would cost more and
+// make processes wait for each other, is done later for many commits at once.
+import { floorTo, hourMs, minuteMs } from "../../core/clock.ts";
+import { getOrAdd } from "../../core/collections.ts";
+import { addLatency } from "../../core/histogram.ts";
+import type { Delivery } from "../../core/model.ts";
+import { addCounts, type Counts, type CountsRow, noCounts, toCounts, wholeWorkspace } from "../counts.ts";
+import { sql } from "../db.ts";
+import type { Cell } from "../dialects/dialect.ts";
+import type { Transaction } from "./transaction.ts";
+
+interface Place {
+  workspaceId: number;
+  endpointId: number;
+  start: number;
+}
+
+const placeColumns = { workspaceId: "int", endpointId: "int", start: "int" } as const;
+const countColumns = { delivered: "int", failed: "int", latencies: "text", lastSuccessAt: "int" } as const;
+
+const placeCells = (place: Place): Cell[] => [place.workspaceId, place.endpointId, place.start];
+const countCells = (counts: Counts): Cell[] => [
+  counts.delivered,
+  counts.failed,
+  JSON.stringify(counts.latencies),
+  counts.lastSuccessAt,
+];
+
+/** Counts deliveries that were just attempted or cancelled. */
+export async function addTallies(tx: Transaction, deliveries: Delivery[]): Promise<void> {
+  if (deliveries.length === 0) return;
+  const start = floorTo(tx.now, minuteMs);
+  const tallies = new Map<number, Place & Counts>();
+  for (const { workspaceId, endpointId, status, latencyMs, isCancelled, completedAt } of deliveries) {
+    const tally = getOrAdd(tallies, endpointId, () => ({ workspaceId, endpointId, start, ...noCounts() }));
+    if (!isCancelled) addLatency(tally.latencies, latencyMs ?? 0);
+    if (status === "FAILED") tally.failed++;
+    if (status === "DELIVERED") {
+      tally.delivered++;
+      tally.lastSuccessAt = Math.max(tally.lastSuccessAt, completedAt ?? 0);
+    }
+  }
+  const rows = [...tallies.values()].map((tally) => [...placeCells(tally), ...countCells(tally)]);
+  await tx.execute(sql`
+    INSERT INTO "Tally" ("workspaceId", "endpointId", "start", "delivered", "failed", "latencies", "lastSuccessAt")
+    SELECT * FROM ${tx.dialect.rows({ ...placeColumns, ...countColumns }, rows)} r`);
+}
+
+const talliesPerFold = 1000;
+
+type Rollup = Place & Counts & { spanMs: number };
+const rollupKey = (place: Place, spanMs: number): string => [...placeCells(place), spanMs].join(" ");
+
+/** Folds one batch of tallies into the roll-ups. Returns whether there may be more. */
+export async function foldTallies(tx: Transaction): Promise<boolean> {
+  const tallies = await tx.query<Place & CountsRow & { id: number }>(
+    sql`SELECT * FROM "Tally" ORDER BY "workspaceId", "endpointId" LIMIT ${talliesPerFold}`,
+  );
+  if (tallies.length === 0) return false;
+
+  const rollups = new Map<string, Rollup>();
+  for (const tally of tallies) {
+    const counts = toCounts(tally);
+    for (const endpointId of new Set([tally.endpointId, wholeWorkspace])) {
+      for (const spanMs of [minuteMs, hourMs]) {
+        const place = { workspaceId: tally.workspaceId, endpointId, start: floorTo(tally.start, spanMs) };
+        addCounts(
+          getOrAdd(rollups, rollupKey(place, spanMs), () => ({ ...place, spanMs, ...noCounts() })),
+          counts,
+        );
+      }
+    }
+  }
+
+  const keyColumns = { ...placeColumns, spanMs: "int" } as const;
+  const keyCells = (rollup: Rollup): Cell[] => [...placeCells(rollup), rollup.spanMs];
+  const stored = await tx.query<Place & CountsRow & { spanMs: number }>(sql`
+    SELECT r.* FROM ${tx.dialect.rows(keyColumns, [...rollups.values()].map(keyCells))} k CROSS JOIN "Rollup" r
+    WHERE (r."workspaceId", r."endpointId", r."spanMs", r."start")
+      = (k."workspaceId", k."endpointId", k."spanMs", k."start")`);
+  for (const row of stored) addCounts(rollups.get(rollupKey(row, row.spanMs)) as Rollup, toCounts(row));
+
+  const rows = [...rollups.values()].map((rollup) => [...keyCells(rollup), ...countCells(rollup)]);
+  await tx.execute(sql`
+    INSERT INTO "Rollup"
+      ("workspaceId", "endpointId", "start", "spanMs", "delivered", "failed", "latencies", "lastSuccessAt")
+    SELECT * FROM ${tx.dialect.rows({ ...keyColumns, ...countColumns }, rows)} r WHERE true
+    ON CONFLICT ("workspaceId", "endpointId", "spanMs", "start") DO UPDATE
+    SET "delivered" = excluded."delivered", "failed" = excluded."failed", "latencies" = excluded."latencies",
+      "lastSuccessAt" = excluded."lastSuccessAt"`);
+  await tx.execute(sql`DELETE FROM "Tally" WHERE "id" ${tx.dialect.isIn(tallies.map((tally) => tally.id))}`);
+  return tallies.length === talliesPerFold;
+}

@@ -1,0 +1,47 @@
+import type { Sql } from "@prisma/client/runtime/client";
+import type { Dialect } from "./dialects/dialect.ts";
+import type { Prisma } from "./generated/sqlite/client.ts";
+
+export { empty, join, raw, Sql, sqltag as sql } from "@prisma/client/runtime/client";
+
+/** Both databases' clients are generated from the same models, so one type serves. */
+export type Models = Prisma.TransactionClient;
+
+export type Plain<T> = { [K in keyof T]: bigint extends T[K] ? Exclude<T[K], bigint> | number : T[K] };
+
+/** Every id and time fits a JavaScript number, which is what the rest of the program uses. */
+export function plain<T extends object>(row: T): Plain<T> {
+  const record = row as Record<string, unknown>;
+  for (const key in record) if (typeof record[key] === "bigint") record[key] = Number(record[key]);
+  return row as Plain<T>;
+}
+
+/** A connection or an open transaction, with the dialect that it speaks. */
+export class Db {
+  /** Set once a transaction has seen that no other process is running, so that it need not notify. */
+  isAlone = false;
+
+  constructor(
+    readonly models: Models,
+    readonly dialect: Dialect,
+  ) {}
+
+  async query<Row extends object>(statement: Sql): Promise<Row[]> {
+    const rows = await this.models.$queryRaw<Row[]>(statement);
+    for (const row of rows) plain(row);
+    return rows;
+  }
+
+  async queryOne<Row extends object>(statement: Sql): Promise<Row | null> {
+    return (await this.query<Row>(statement))[0] ?? null;
+  }
+
+  async queryIds(statement: Sql): Promise<number[]> {
+    return (await this.query<{ id: number }>(statement)).map((row) => row.id);
+  }
+
+  /** Returns the number of rows changed. */
+  async execute(statement: Sql): Promise<number> {
+    return await this.models.$executeRaw(statement);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Db, Sql } from "../db.ts";
+
+export type ColumnTypes = Record<string, "int" | "text">;
+export type Cell = string | number | null;
+export type Counter = "Event" | "Delivery";
+
+export interface RoutingVersion {
+  id: number;
+  routingVersion: number;
+}
+
+/** All that differs between the databases. Every other statement is written once. */
+export interface Dialect {
+  readonly name: "sqlite" | "postgres";
+
+  /** A table of narrow rows, passed as a few parameters however many rows it has. */
+  rows(columns: ColumnTypes, rows: readonly Cell[][]): Sql;
+
+  /** To follow a column: tests that it is in the list, however long that is. */
+  isIn(ids: readonly number[]): Sql;
+
+  /** To follow a table: joins each of its rows to the deliveries `d` that `clauses` pick from `Delivery d`. */
+  joinPicked(clauses: Sql): Sql;
+
+  /** Holds if this process may record attempts for the endpoint in that column. */
+  ownsLane(endpointId: Sql): Sql;
+
+  /** Selects a row if the table exists. */
+  findTable(name: string): Sql;
+
+  /** Ids that nothing has had, in rising order. They must be inserted before more are asked for. */
+  nextIds(db: Db, counter: Counter, count: number): Promise<number[]>;
+
+  raiseCounter(db: Db, table: string, atLeast: number): Promise<void>;
+
+  /** For the workspaces that exist. Marks the transaction as one that `awaitPublishes` waits for. */
+  routingVersions(db: Db, workspaceIds: readonly number[]): Promise<RoutingVersion[]>;
+
+  /** Waits until no other process is running a command, and keeps them out until the commit. */
+  excludeCommands(db: Db): Promise<void>;
+
+  /** Waits for the publishes that may still be routing by an older version. */
+  awaitPublishes(db: Db): Promise<void>;
+
+  /** Tells the other processes, if and when the transaction commits. */
+  notify(db: Db, message: unknown): Promise<void>;
+}

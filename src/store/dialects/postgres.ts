@@ -1,0 +1,113 @@
+import { Socket } from "node:net";
+import { PrismaPg } from "@prisma/adapter-pg";
+import type { ClientConfig } from "pg";
+import { Db, join, type Models, raw, sql } from "../db.ts";
+import { PrismaClient } from "../generated/postgres/client.ts";
+import type { PostgresLocation } from "../location.ts";
+import { type Connection, type ConnectionOptions, transactionOptions } from "./connection.ts";
+import type { Dialect, RoutingVersion } from "./dialect.ts";
+import { channel, encodeMessage } from "./postgres-messages.ts";
+
+// Advisory lock keys: "Hook" in ASCII, then a purpose.
+const commandLock = raw("1215262571, 1");
+const publishLock = raw("1215262571, 2");
+
+function createDialect(processId: string): Dialect {
+  return {
+    name: "postgres",
+    rows(columns, rows) {
+      const arrays = Object.values(columns).map(
+        (type, index) => sql`${rows.map((row) => row[index])}::${raw(type === "int" ? "bigint" : "text")}[]`,
+      );
+      const names = Object.keys(columns).map((name) => `"${name}"`);
+      return sql`(SELECT * FROM unnest(${join(arrays)}) AS given(${raw(names.join(", "))}))`;
+    },
+    isIn: (ids) => sql`= ANY(${`{${ids.join(",")}}`}::bigint[])`,
+    joinPicked: (clauses) => sql`CROSS JOIN LATERAL (SELECT d.* FROM "Delivery" d ${clauses}) d`,
+    ownsLane: (endpointId) =>
+      sql`${endpointId} + 0 = ANY(ARRAY(SELECT "endpointId" FROM "Lease" WHERE "processId" = ${processId}))`,
+    findTable: (name) => sql`SELECT 1 AS "found" WHERE to_regclass(${`"${name}"`}) IS NOT NULL`,
+    async nextIds(db, counter, count) {
+      const row = await db.queryOne<{ ids: string }>(sql`
+        SELECT json_agg(nextval(${`"${counter}_id_seq"`}))::text AS "ids" FROM generate_series(1, ${count}::int)`);
+      return JSON.parse(row?.ids ?? "[]");
+    },
+    async raiseCounter(db, table, atLeast) {
+      const sequence = `"${table}_id_seq"`;
+      // Changes nothing, but holds other processes' nextval back, so that setval cannot move it backwards.
+      await db.execute(sql`ALTER SEQUENCE ${raw(sequence)} NO CYCLE`);
+      await db.execute(
+        sql`SELECT setval(${sequence}, ${atLeast}) FROM ${raw(sequence)} WHERE last_value <= ${atLeast}`,
+      );
+    },
+    async routingVersions(db, ids) {
+      const rows = await db.query<RoutingVersion & { hasPeers: boolean }>(sql`
+        SELECT "id", "routingVersion",
+          EXISTS (SELECT FROM "Process" WHERE "id" <> ${processId}) AS "hasPeers"
+        FROM "Workspace", pg_advisory_xact_lock_shared(${publishLock})
+        WHERE "id" ${this.isIn(ids)} AND "deletedAt" IS NULL`);
+      db.isAlone = rows[0]?.hasPeers === false;
+      return rows;
+    },
+    async excludeCommands(db) {
+      await db.execute(sql`SELECT pg_advisory_xact_lock(${commandLock})`);
+    },
+    async awaitPublishes(db) {
+      await db.execute(sql`SELECT pg_advisory_xact_lock(${publishLock})`);
+    },
+    async notify(db, message) {
+      if (db.isAlone) return;
+      const parts = encodeMessage(processId, message);
+      await db.execute(sql`SELECT pg_notify(${channel}, part) FROM unnest(${parts}::text[]) AS part`);
+    },
+  };
+}
+
+const sessionSettings = [
+  // A frozen process must not keep its locks.
+  "SET idle_in_transaction_session_timeout = '5s'",
+  // Queue tables swing between empty and huge faster than their statistics; every statement has its index.
+  "SET enable_seqscan = off",
+  "SET enable_bitmapscan = off",
+  "SET jit = off",
+  // An acknowledged publish must be on disk, whatever the server's default.
+  "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+].join("; ");
+
+const silenceLimitMs = 30_000;
+
+export function clientConfig(connectionString: string): ClientConfig {
+  return { connectionString, application_name: "hookline", connectionTimeoutMillis: 3000, keepAlive: true };
+}
+
+/** Gives up on a server that has gone silent. Closing the socket is the only way that is sure to roll back. */
+function impatientSocket(): Socket {
+  const socket = new Socket();
+  return socket.setTimeout(silenceLimitMs, () => socket.destroy(new Error("PostgreSQL did not answer.")));
+}
+
+export function connectPostgres({ url }: PostgresLocation, options: ConnectionOptions): Connection {
+  const dialect = createDialect(options.processId);
+  const adapter = new PrismaPg(
+    {
+      ...clientConfig(url),
+      max: 10,
+      ...(options.role === "server" && { stream: impatientSocket }),
+      onConnect: (connection) => connection.query(sessionSettings),
+    },
+    {
+      // Unnamed statements work through any pooler, and are planned for the table as it is now.
+      statementNameGenerator() {
+        options.onStatement();
+        return "";
+      },
+    },
+  );
+  const client = new PrismaClient({ adapter, transactionOptions });
+  const open = (models: unknown): Db => new Db(models as Models, dialect);
+  return {
+    use: (work) => work(open(client)),
+    transaction: (work) => client.$transaction((models) => work(open(models))),
+    close: () => client.$disconnect(),
+  };
+}

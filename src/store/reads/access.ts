@@ -1,0 +1,66 @@
+import type { ApiKey, Workspace } from "../../core/model.ts";
+import { type Db, sql } from "../db.ts";
+import type { PageRequest } from "../paging.ts";
+import { apiKeyColumns, workspaceColumns } from "../rows.ts";
+import { countRows, matchesSearch, readPage, type Source } from "./keyset.ts";
+
+export interface WorkspaceQuery {
+  /** Null for all of them. */
+  id: number | null;
+  search: { text: string; id: number | null } | null;
+}
+
+export interface ApiKeyQuery {
+  workspaceId: number;
+  /** Leave out the keys that are revoked, or expired at this time. */
+  activeAt: number | null;
+}
+
+const selectWorkspaces = sql`SELECT ${workspaceColumns} FROM "Workspace" w WHERE w."deletedAt" IS NULL`;
+const selectApiKeys = sql`SELECT ${apiKeyColumns} FROM "ApiKey" k`;
+
+export const workspacesByIds = (db: Db, ids: readonly number[]): Promise<Workspace[]> =>
+  db.query(sql`${selectWorkspaces} AND w."id" ${db.dialect.isIn(ids)}`);
+
+export const workspaceByExternalId = (db: Db, externalId: string): Promise<Workspace | null> =>
+  db.queryOne(sql`${selectWorkspaces} AND w."externalId" = ${externalId}`);
+
+const workspaceSource = ({ id, search }: WorkspaceQuery): Source => ({
+  table: "Workspace",
+  alias: "w",
+  columns: workspaceColumns,
+  conditions: [
+    sql`w."deletedAt" IS NULL`,
+    id !== null && sql`w."id" = ${id}`,
+    search !== null && matchesSearch("w", search),
+  ],
+});
+
+export const listWorkspaces = (db: Db, query: WorkspaceQuery, page: PageRequest): Promise<Workspace[]> =>
+  readPage(db, workspaceSource(query), page);
+
+export const countWorkspaces = (db: Db, query: WorkspaceQuery): Promise<number | null> =>
+  countRows(db, workspaceSource(query));
+
+export const apiKeyById = (db: Db, id: number): Promise<ApiKey | null> =>
+  db.queryOne(sql`${selectApiKeys} WHERE k."id" = ${id}`);
+
+export const apiKeyByHash = (db: Db, tokenHash: string): Promise<ApiKey | null> =>
+  db.queryOne(sql`${selectApiKeys} WHERE k."tokenHash" = ${tokenHash}`);
+
+const apiKeySource = ({ workspaceId, activeAt }: ApiKeyQuery): Source => ({
+  table: "ApiKey",
+  alias: "k",
+  columns: apiKeyColumns,
+  conditions: [
+    sql`k."workspaceId" = ${workspaceId}`,
+    activeAt !== null &&
+      sql`k."revokedAt" IS NULL AND (k."expiresAt" IS NULL OR k."expiresAt" > ${activeAt})`,
+  ],
+});
+
+export const listApiKeys = (db: Db, query: ApiKeyQuery, page: PageRequest): Promise<ApiKey[]> =>
+  readPage(db, apiKeySource(query), page);
+
+export const countApiKeys = (db: Db, query: ApiKeyQuery): Promise<number | null> =>
+  countRows(db, apiKeySource(query));

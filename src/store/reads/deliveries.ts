@@ -1,0 +1,43 @@
+import type { Attempt, Delivery } from "../../core/model.ts";
+import { type Db, raw, sql } from "../db.ts";
+import { type DeliveryRow, deliveryColumns, toDelivery } from "../rows.ts";
+
+export const attemptColumns = raw(
+  '"startedAt", "latencyMs", "httpStatus", "failureReason", "error", "responseBody"',
+);
+
+export async function deliveriesByIds(db: Db, ids: readonly number[]): Promise<Delivery[]> {
+  const rows = await db.query<DeliveryRow>(sql`
+    SELECT ${deliveryColumns} FROM "Delivery" d CROSS JOIN "Endpoint" e
+    WHERE d."id" ${db.dialect.isIn(ids)} AND e."id" = d."endpointId" AND e."deletedAt" IS NULL
+    ORDER BY d."id"`);
+  return rows.map(toDelivery);
+}
+
+export type AttemptRange = [deliveryId: number, first: number, last: number];
+
+/** In order of number. The latest attempt is in the delivery's own row. */
+export function attemptsInRanges(db: Db, ranges: readonly AttemptRange[]): Promise<Attempt[]> {
+  const wanted = db.dialect.rows({ id: "int", first: "int", last: "int" }, ranges);
+  return db.query(sql`
+    WITH wanted AS MATERIALIZED (SELECT * FROM ${wanted} given)
+    SELECT a."deliveryId", a."number", ${attemptColumns} FROM wanted w CROSS JOIN "Attempt" a
+    WHERE a."deliveryId" = w."id" AND a."number" BETWEEN w."first" AND w."last"
+    UNION
+    SELECT d."id", d."attemptCount", ${attemptColumns} FROM wanted w CROSS JOIN "Delivery" d
+    WHERE d."id" = w."id" AND d."attemptCount" BETWEEN w."first" AND w."last"
+    ORDER BY 2`);
+}
+
+export function pendingCounts(
+  db: Db,
+  owner: "workspace" | "endpoint",
+  ids: readonly number[],
+): Promise<{ id: number; count: number }[]> {
+  const ownerId = raw(owner === "workspace" ? 'e."workspaceId"' : 'e."id"');
+  return db.query(sql`
+    SELECT ${ownerId} AS "id", CAST(sum((
+      SELECT count(*) FROM "Delivery" d WHERE d."endpointId" = e."id" AND d."retryAt" IS NOT NULL
+    )) AS BIGINT) AS "count"
+    FROM "Endpoint" e WHERE ${ownerId} ${db.dialect.isIn(ids)} AND e."deletedAt" IS NULL GROUP BY 1`);
+}

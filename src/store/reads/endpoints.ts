@@ -1,0 +1,39 @@
+import type { Endpoint } from "../../core/model.ts";
+import { type Db, raw, sql } from "../db.ts";
+import type { PageRequest } from "../paging.ts";
+import { type EndpointRow, endpointColumns, toEndpoint } from "../rows.ts";
+import { countRows, matchesSearch, readPage, type Source } from "./keyset.ts";
+
+export interface EndpointQuery {
+  /** Null for every workspace. */
+  workspaceId: number | null;
+  isFailing: boolean | null;
+  isActive: boolean | null;
+  search: { text: string; id: number | null } | null;
+}
+
+export async function endpointsByIds(db: Db, ids: readonly number[]): Promise<Endpoint[]> {
+  const rows = await db.query<EndpointRow>(sql`
+    SELECT ${endpointColumns} FROM "Endpoint" e WHERE e."id" ${db.dialect.isIn(ids)} AND e."deletedAt" IS NULL`);
+  return rows.map(toEndpoint);
+}
+
+const endpointSource = ({ workspaceId, isFailing, isActive, search }: EndpointQuery): Source => ({
+  table: "Endpoint",
+  alias: "e",
+  columns: endpointColumns,
+  conditions: [
+    sql`e."deletedAt" IS NULL`,
+    workspaceId !== null && sql`e."workspaceId" = ${workspaceId}`,
+    isFailing !== null && sql`e."failingSince" ${raw(isFailing ? "IS NOT NULL" : "IS NULL")}`,
+    isActive !== null && sql`e."isActive" = ${isActive}`,
+    search !== null && matchesSearch("e", search),
+  ],
+});
+
+export async function listEndpoints(db: Db, query: EndpointQuery, page: PageRequest): Promise<Endpoint[]> {
+  return (await readPage<EndpointRow>(db, endpointSource(query), page)).map(toEndpoint);
+}
+
+export const countEndpoints = (db: Db, query: EndpointQuery): Promise<number | null> =>
+  countRows(db, endpointSource(query));

@@ -1,0 +1,56 @@
+import type { EventHead, EventType, TimeRange } from "../../core/model.ts";
+import { type Db, sql } from "../db.ts";
+import type { PageRequest } from "../paging.ts";
+import { eventHeadColumns } from "../rows.ts";
+import { countRows, readPage, type Source } from "./keyset.ts";
+
+export interface EventQuery extends TimeRange {
+  workspaceId: number;
+  type: string | null;
+  subject: string | null;
+  idempotencyKey: string | null;
+}
+
+export const eventsByIds = (db: Db, ids: readonly number[]): Promise<EventHead[]> =>
+  db.query(sql`SELECT ${eventHeadColumns} FROM "Event" v WHERE v."id" ${db.dialect.isIn(ids)}`);
+
+export const eventBodies = (db: Db, ids: readonly number[]): Promise<{ id: number; body: string }[]> =>
+  db.query(sql`SELECT "id", "body" FROM "Event" WHERE "id" ${db.dialect.isIn(ids)}`);
+
+function eventSource({ workspaceId, type, subject, idempotencyKey, since, until }: EventQuery): Source {
+  // Appending '' keeps a condition off its index, so that the more selective one is used.
+  const typeColumn = subject === null ? sql`v."type"` : sql`v."type" || ''`;
+  return {
+    table: "Event",
+    alias: "v",
+    columns: eventHeadColumns,
+    conditions: [
+      idempotencyKey === null
+        ? sql`v."workspaceId" = ${workspaceId}`
+        : sql`v."id" = (
+            SELECT "id" FROM "Event" WHERE "workspaceId" = ${workspaceId} AND "idempotencyKey" = ${idempotencyKey})`,
+      type !== null && sql`${typeColumn} = ${type}`,
+      subject !== null && sql`v."subject" = ${subject}`,
+    ],
+    range: { since, until },
+  };
+}
+
+export const listEvents = (db: Db, query: EventQuery, page: PageRequest): Promise<EventHead[]> =>
+  readPage(db, eventSource(query), page);
+
+export const countEvents = (db: Db, query: EventQuery): Promise<number | null> =>
+  countRows(db, eventSource(query));
+
+export async function listEventTypes(db: Db): Promise<EventType[]> {
+  // Sorted here, because the databases collate differently.
+  return (await db.models.eventType.findMany()).sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export async function eventTypeNames(db: Db): Promise<string[]> {
+  return (await db.models.eventType.findMany({ select: { name: true } })).map((type) => type.name);
+}
+
+export async function eventTypeByName(db: Db, name: string): Promise<EventType | null> {
+  return await db.models.eventType.findUnique({ where: { name } });
+}

@@ -1,0 +1,122 @@
+import { byId, unique } from "../../core/collections.ts";
+import type { Delivery } from "../../core/model.ts";
+import { type Db, raw, sql } from "../db.ts";
+import { eventBodies } from "./events.ts";
+
+export interface LaneRead {
+  endpointId: number;
+  isOrdered: boolean;
+  now: number;
+  /** What the lane already has in hand. */
+  heldIds: number[];
+  limit: number;
+  /** One delivery is returned even if it is larger. */
+  maxBytes: number;
+}
+
+export interface DueDelivery
+  extends Pick<Delivery, "id" | "eventId" | "attemptCount" | "budgetStart" | "createdAt" | "rearmedAt"> {
+  eventType: string;
+}
+
+export interface LanePage {
+  deliveries: DueDelivery[];
+  events: Map<number, { body: string; isTest: boolean }>;
+  hasMore: boolean;
+  nextDueAt: number | null;
+}
+
+type LaneRow = DueDelivery & { retryAt: number; isTest: boolean; bodyBytes: number };
+
+const laneColumns = raw(
+  '"id", "eventId", "eventType", "attemptCount", "budgetStart", "createdAt", "rearmedAt", "retryAt"',
+);
+
+/**
+ * The oldest due deliveries of one endpoint. It always reads from the head of the lane: PostgreSQL commits ids
+ * out of order, so a high-water mark would skip some.
+ */
+export async function readLane(db: Db, read: LaneRead): Promise<LanePage> {
+  const { endpointId, isOrdered, now, limit } = read;
+  const lane = sql`SELECT ${laneColumns} FROM "Delivery"
+    WHERE "endpointId" = ${endpointId} AND NOT ("id" ${db.dialect.isIn(read.heldIds)})`;
+  // An ordered lane needs its lowest number, due or not. Others need the retries that are due, and the next.
+  const retryOrder = raw(isOrdered ? '"id" + 0' : '"retryAt", "id"');
+  const rows = await db.query<LaneRow>(sql`
+    SELECT d.*, v."isTest", v."bodyBytes" FROM (
+      SELECT * FROM (${lane} AND "retryAt" < 1 ORDER BY "retryAt", "id" LIMIT ${limit + 1}) fresh
+      UNION ALL
+      SELECT * FROM (${lane} AND "retryAt" > 0 ORDER BY ${retryOrder} LIMIT ${limit + 1}) retries
+    ) d CROSS JOIN "Event" v WHERE v."id" = d."eventId" ORDER BY d."id"`);
+
+  const page: LanePage = { deliveries: [], events: new Map(), hasMore: false, nextDueAt: null };
+  let bytes = 0;
+  const taken: LaneRow[] = [];
+  for (const row of rows) {
+    if (row.retryAt > now) {
+      page.nextDueAt = Math.min(page.nextDueAt ?? row.retryAt, row.retryAt);
+      if (isOrdered) break;
+      continue;
+    }
+    bytes += row.bodyBytes;
+    page.hasMore = taken.length === limit || (taken.length > 0 && bytes > read.maxBytes);
+    if (page.hasMore) break;
+    taken.push(row);
+  }
+  if (taken.length === 0) return page;
+
+  const bodies = byId(await eventBodies(db, unique(taken.map((row) => row.eventId))));
+  for (const { isTest, retryAt: _, bodyBytes: __, ...delivery } of taken) {
+    const event = bodies.get(delivery.eventId);
+    if (!event) continue;
+    page.events.set(event.id, { body: event.body, isTest });
+    page.deliveries.push(delivery);
+  }
+  return page;
+}
+
+/** Steps from one endpoint to the next in the index of pending deliveries, however many each has. */
+const withPendingEndpoints = sql`
+  WITH RECURSIVE pending("id") AS (
+    SELECT min("endpointId") FROM "Delivery" WHERE "retryAt" IS NOT NULL
+    UNION ALL
+    SELECT (SELECT min("endpointId") FROM "Delivery" WHERE "retryAt" IS NOT NULL AND "endpointId" > p."id")
+    FROM pending p WHERE p."id" IS NOT NULL)`;
+
+const ofLane = sql`FROM "Delivery" d WHERE d."endpointId" = e."id" AND d."retryAt" IS NOT NULL`;
+
+/** The active endpoints that have pending deliveries, and when the first of them is due. */
+export function waitingLanes(db: Db): Promise<{ endpointId: number; dueAt: number }[]> {
+  return db.query(sql`${withPendingEndpoints}
+    SELECT e."id" AS "endpointId", (SELECT min(d."retryAt") ${ofLane}) AS "dueAt"
+    FROM pending p CROSS JOIN "Endpoint" e WHERE e."id" = p."id" AND e."isActive" AND e."deletedAt" IS NULL`);
+}
+
+export interface Backlog {
+  size: number;
+  /** Among active endpoints. */
+  oldestDueAt: number | null;
+}
+
+export async function backlog(db: Db): Promise<Backlog> {
+  const lanes = await db.query<{
+    isActive: boolean;
+    size: number;
+    freshAt: number | null;
+    retryAt: number | null;
+  }>(
+    sql`${withPendingEndpoints}
+    SELECT e."isActive", (SELECT count(*) ${ofLane}) AS "size",
+      (SELECT coalesce(d."rearmedAt", d."createdAt") ${ofLane} AND d."retryAt" < 1
+        ORDER BY d."retryAt", d."id" LIMIT 1) AS "freshAt",
+      (SELECT min(d."retryAt") ${ofLane} AND d."retryAt" > 0) AS "retryAt"
+    FROM pending p CROSS JOIN "Endpoint" e WHERE e."id" = p."id" AND e."deletedAt" IS NULL`,
+  );
+  const total: Backlog = { size: 0, oldestDueAt: null };
+  for (const { isActive, size, freshAt, retryAt } of lanes) {
+    total.size += size;
+    const times = [total.oldestDueAt, freshAt, retryAt].filter((time) => time !== null);
+    if (isActive && times.length > 0) total.oldestDueAt = Math.min(...times);
+  }
+  return total;
+}

@@ -1,0 +1,183 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import pLimit from "p-limit";
+import type { Logger } from "pino";
+import type { Changes } from "../core/changes.ts";
+import type { Clock } from "../core/clock.ts";
+import { hasCode } from "../core/errors.ts";
+import type { AttemptResult, Event, NewEvent } from "../core/model.ts";
+import type { GroupOutcome } from "./commands/group.ts";
+import type { Refusal } from "./commands/publish.ts";
+import type { DatabaseLocation } from "./location.ts";
+import type { LaneMessage, PeerMessage } from "./peer-messages.ts";
+import { DatabaseThread } from "./thread/database-thread.ts";
+import type { ArgsOf, Commands, Committed, Notice, Queries, ResultOf } from "./thread/protocol.ts";
+import { WriteQueue } from "./write-queue.ts";
+
+export interface StoreEvents {
+  /** After each commit. `published` has the events that callers published, or is null for another process's. */
+  commit: [changes: Changes, published: ReadonlyMap<number, Event> | null];
+  /** Commits may have gone unannounced, so whatever was learnt from announcements must be read again. */
+  gap: [];
+  laneMessage: [message: LaneMessage];
+}
+
+export interface PublishResult {
+  event: Event;
+  deliveryCount: number;
+  isDuplicate: boolean;
+}
+
+export interface StoreOptions {
+  location: DatabaseLocation;
+  /** A tool works beside a running server. */
+  role: "server" | "tool";
+  clock: Clock;
+  logger: Logger;
+}
+
+const noEvents: ReadonlyMap<number, Event> = new Map();
+// Leaves most of PostgreSQL's pool to commits, lanes and leases.
+const concurrentApiReads = 4;
+
+type Published = Event & { deliveryCount: number };
+
+/** The only way to the database. */
+export class Store extends EventEmitter<StoreEvents> {
+  readonly processId = randomUUID();
+  /** False while other processes' commits could go unheard. Caches must not be trusted then. */
+  isInSync = true;
+  readonly #queue: WriteQueue;
+  readonly #inReadSlot = pLimit(concurrentApiReads);
+  #writer!: DatabaseThread;
+  #reader: Promise<DatabaseThread> | undefined;
+  #openReader: DatabaseThread | undefined;
+
+  static async open(options: StoreOptions): Promise<Store> {
+    const store = new Store(options);
+    store.#writer = await store.#openThread(options.role);
+    return store;
+  }
+
+  private constructor(private readonly options: StoreOptions) {
+    super();
+    this.#queue = new WriteQueue({
+      commit: (batches, results) => this.#commitGroup(batches, results),
+      onResultsDelayed: (err) => options.logger.warn({ err }, "Attempts could not be recorded yet"),
+    });
+  }
+
+  get isCluster(): boolean {
+    return this.options.location.kind === "postgres";
+  }
+
+  get statementCount(): number {
+    return this.#writer.statements + (this.#openReader?.statements ?? 0);
+  }
+
+  /** Starts hearing other processes' commits. */
+  listen(): Promise<void> {
+    return this.#writer.call({ kind: "listen" });
+  }
+
+  /** A read for a caller of the API. However slow it is, it holds up no commit and no lane. */
+  read<K extends keyof Queries>(name: K, ...args: ArgsOf<Queries[K]>): Promise<ResultOf<Queries[K]>> {
+    return this.#inReadSlot(async () => (await this.#readerThread()).call({ kind: "query", name, args }));
+  }
+
+  /** A quick statement for the server's own work, which never waits behind callers' reads. */
+  ask<K extends keyof Queries>(name: K, ...args: ArgsOf<Queries[K]>): Promise<ResultOf<Queries[K]>> {
+    return this.#writer.call({ kind: "query", name, args });
+  }
+
+  write<K extends keyof Commands>(name: K, ...args: ArgsOf<Commands[K]>): Promise<ResultOf<Commands[K]>> {
+    return this.#queue.run(async () => {
+      const { result, changes } = await this.#commit(name, args);
+      this.emit("commit", changes, noEvents);
+      return result;
+    });
+  }
+
+  /** Resolves once the batch is durable, or has been refused as a whole. */
+  async publish(events: NewEvent[]): Promise<PublishResult[] | Refusal> {
+    const outcome = await this.#queue.publish(events);
+    if (!Array.isArray(outcome)) return outcome;
+    return outcome.map((stored, index) => {
+      if (typeof stored !== "number") return { event: stored, deliveryCount: 0, isDuplicate: true };
+      const event = events[index] as Published;
+      return { event, deliveryCount: event.deliveryCount, isDuplicate: false };
+    });
+  }
+
+  record(result: AttemptResult, onRecorded: (isApplied: boolean) => void): void {
+    this.#queue.record(result, onRecorded);
+  }
+
+  async close(): Promise<void> {
+    this.#queue.close();
+    // The writer goes last: the last connection to SQLite folds the log into the database file.
+    await (await this.#reader?.catch(() => undefined))?.close();
+    await this.#writer.close();
+  }
+
+  #openThread(role: "server" | "reader" | "tool"): Promise<DatabaseThread> {
+    const options = { location: this.options.location, role, processId: this.processId };
+    return DatabaseThread.open(options, (notice) => this.#onNotice(notice));
+  }
+
+  /** SQLite's calls block their thread, so callers' reads get one of their own when they first need it. */
+  async #readerThread(): Promise<DatabaseThread> {
+    if (this.isCluster) return this.#writer;
+    this.#reader ??= this.#openThread("reader");
+    this.#openReader = await this.#reader;
+    return this.#openReader;
+  }
+
+  async #commit<K extends keyof Commands>(
+    name: K,
+    args: unknown[],
+  ): Promise<Committed<ResultOf<Commands[K]>>> {
+    try {
+      return await this.#writer.call({ kind: "command", name, args, now: this.options.clock.now() });
+    } catch (error) {
+      // The answer to a COMMIT can be lost on its way from PostgreSQL. SQLite's is certain.
+      if (this.isCluster && hasCode(error, "UNAVAILABLE")) this.emit("gap");
+      throw error;
+    }
+  }
+
+  async #commitGroup(batches: NewEvent[][], results: AttemptResult[]): Promise<GroupOutcome> {
+    const { result: outcome, changes } = await this.#commit("commitGroup", [batches, results]);
+    const published = new Map<number, Published>();
+    outcome.batches.forEach((stored, batch) => {
+      if (!Array.isArray(stored)) return;
+      stored.forEach((id, index) => {
+        if (typeof id !== "number") return;
+        published.set(id, Object.assign(batches[batch]?.[index] as NewEvent, { id, deliveryCount: 0 }));
+      });
+    });
+    for (const { eventId, deliveryIds } of changes.created) {
+      const event = published.get(eventId);
+      if (event) event.deliveryCount = deliveryIds.length;
+    }
+    const refusedIds = new Set(outcome.refusedResultIds);
+    changes.attempted = results.filter((result) => !refusedIds.has(result.id));
+    this.emit("commit", changes, published);
+    return outcome;
+  }
+
+  #onNotice(notice: Notice): void {
+    if ("peerMessage" in notice) {
+      const message = notice.peerMessage as PeerMessage;
+      if ("changes" in message) this.emit("commit", message.changes, null);
+      else this.emit("laneMessage", message);
+      return;
+    }
+    const isInSync = notice.listenProblem === null;
+    if (isInSync === this.isInSync) return;
+    this.isInSync = isInSync;
+    if (isInSync) this.options.logger.info("PostgreSQL is back");
+    else this.options.logger.warn({ reason: notice.listenProblem }, "Lost the connection to PostgreSQL");
+    this.emit("gap");
+  }
+}

@@ -1,0 +1,79 @@
+// The database thread. An fsync, a lock wait or a long read here never blocks the event loop that sends.
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { RoutingCache } from "../commands/routing-cache.ts";
+import { Transaction } from "../commands/transaction.ts";
+import { connect } from "../dialects/connect.ts";
+import type { Connection } from "../dialects/connection.ts";
+import { commands, queries } from "../operations.ts";
+import { isWorthRepeating, toFault } from "./faults.ts";
+import type { Call, Committed, Notice, Reply, Request, ThreadOptions } from "./protocol.ts";
+
+type Operation = (db: unknown, ...args: unknown[]) => Promise<unknown>;
+
+const port = parentPort as MessagePort;
+const { location, role, processId } = workerData as ThreadOptions;
+const routing = new RoutingCache();
+const closing = new AbortController();
+const maxRuns = 10;
+let connection: Connection;
+let listening: Promise<void> | undefined;
+let statements = 0;
+
+const post = (message: Reply | Notice): void => port.postMessage(message);
+
+async function commit({ name, args, now }: Extract<Call, { kind: "command" }>): Promise<Committed<unknown>> {
+  const isGroup = name === "commitGroup";
+  for (let run = 1; ; run++) {
+    try {
+      return await connection.transaction(async (db) => {
+        const tx = new Transaction(db, routing, now);
+        if (!isGroup) await db.dialect.excludeCommands(tx);
+        const result = await (commands[name] as Operation)(tx, ...args);
+        await tx.notifyPeers();
+        // The caller has the attempts already, and copying them back is not free.
+        return { result, changes: { ...tx.changes, attempted: [] } };
+      });
+    } catch (error) {
+      if (run === maxRuns || !isWorthRepeating(error)) throw error;
+    }
+  }
+}
+
+async function startListening(): Promise<void> {
+  if (location.kind !== "postgres") return;
+  const { listen } = await import("../dialects/postgres-listener.ts");
+  const onMessage = (peerMessage: unknown): void => post({ peerMessage });
+  await new Promise<void>((resolve, reject) => {
+    const onState = (listenProblem: string | null): void => {
+      post({ listenProblem });
+      if (listenProblem === null) resolve();
+      else reject(new Error(listenProblem));
+    };
+    listening = listen(location.listenUrl, processId, { onMessage, onState }, closing.signal);
+  });
+}
+
+async function perform(call: Call): Promise<unknown> {
+  switch (call.kind) {
+    case "query":
+      return connection.use((db) => (queries[call.name] as Operation)(db, ...call.args));
+    case "command":
+      return commit(call);
+    case "open":
+      connection = await connect(location, { role, processId, onStatement: () => statements++ });
+      return undefined;
+    case "listen":
+      return startListening();
+    case "close":
+      closing.abort();
+      await Promise.all([listening, connection?.close()]);
+      return undefined;
+  }
+}
+
+port.on("message", (request: Request) => {
+  perform(request).then(
+    (value) => post({ id: request.id, statements, value }),
+    (error) => post({ id: request.id, statements, fault: toFault(error) }),
+  );
+});

@@ -1,0 +1,126 @@
+// One write is in flight at a time. Publishes and results that arrive meanwhile share the next commit, and an
+// idle queue commits at once. Groups and commands take turns, so that neither can starve the other.
+import { hasCode, unavailable } from "../core/errors.ts";
+import { mebibyte } from "../core/limits.ts";
+import type { AttemptResult, NewEvent } from "../core/model.ts";
+import type { GroupOutcome } from "./commands/group.ts";
+import type { BatchOutcome } from "./commands/publish.ts";
+
+const maxQueuedBytes = 64 * mebibyte;
+const maxGroupBytes = 8 * mebibyte;
+const maxGroupResults = 4000;
+// What an event costs beyond its body, so that tiny ones are bounded too.
+const eventOverheadBytes = 500;
+const resultRetryMs = 250;
+
+interface QueuedBatch {
+  events: NewEvent[];
+  bytes: number;
+  resolve(outcome: BatchOutcome): void;
+  reject(error: unknown): void;
+}
+
+interface QueuedResult {
+  result: AttemptResult;
+  onRecorded(isApplied: boolean): void;
+}
+
+export interface GroupWriter {
+  commit(batches: NewEvent[][], results: AttemptResult[]): Promise<GroupOutcome>;
+  onResultsDelayed(error: unknown): void;
+}
+
+export class WriteQueue {
+  readonly #batches: QueuedBatch[] = [];
+  readonly #results: QueuedResult[] = [];
+  readonly #commands: (() => Promise<void>)[] = [];
+  #queuedBytes = 0;
+  #draining: Promise<void> | undefined;
+  #isClosed = false;
+
+  constructor(private readonly writer: GroupWriter) {}
+
+  publish(events: NewEvent[]): Promise<BatchOutcome> {
+    return new Promise((resolve, reject) => {
+      const bytes = events.reduce((sum, event) => sum + event.bodyBytes + eventOverheadBytes, 0);
+      if (this.#queuedBytes > 0 && this.#queuedBytes + bytes > maxQueuedBytes) {
+        throw unavailable("Events are arriving faster than they can be stored.");
+      }
+      this.#queuedBytes += bytes;
+      this.#batches.push({ events, bytes, resolve, reject });
+      this.#wake();
+    });
+  }
+
+  /** Never refused: the write is repeated until it succeeds, so that the send need not be. */
+  record(result: AttemptResult, onRecorded: (isApplied: boolean) => void): void {
+    this.#results.push({ result, onRecorded });
+    this.#wake();
+  }
+
+  run<T>(command: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#commands.push(() => command().then(resolve, reject));
+      this.#wake();
+    });
+  }
+
+  /** Gives up on results that are waiting to be written again. Their deliveries stay pending. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  #wake(): void {
+    this.#draining ??= this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      // Lets the rest of this turn of the event loop join the group.
+      await new Promise(setImmediate);
+      await this.#commitGroup(this.#takeBatches(), this.#results.splice(0, maxGroupResults));
+      await this.#commands.shift()?.();
+    } while (this.#batches.length + this.#results.length + this.#commands.length > 0);
+    this.#draining = undefined;
+  }
+
+  #takeBatches(): QueuedBatch[] {
+    let count = 0;
+    let bytes = 0;
+    while (count < this.#batches.length && bytes < maxGroupBytes) bytes += this.#batches[count++]?.bytes ?? 0;
+    this.#queuedBytes -= bytes;
+    return this.#batches.splice(0, count);
+  }
+
+  async #commitGroup(batches: QueuedBatch[], results: QueuedResult[]): Promise<void> {
+    if (batches.length + results.length === 0) return;
+    let outcome: GroupOutcome;
+    try {
+      outcome = await this.writer.commit(
+        batches.map((batch) => batch.events),
+        results.map((queued) => queued.result),
+      );
+    } catch (error) {
+      return this.#recover(batches, results, error);
+    }
+    batches.forEach((batch, index) => void batch.resolve(outcome.batches[index] as BatchOutcome));
+    const refusedIds = new Set(outcome.refusedResultIds);
+    for (const { result, onRecorded } of results) onRecorded(!refusedIds.has(result.id));
+  }
+
+  async #recover(batches: QueuedBatch[], results: QueuedResult[], error: unknown): Promise<void> {
+    // Any error but UNAVAILABLE is a certain rollback, so halving finds the bad write and spares its neighbours.
+    if (!hasCode(error, "UNAVAILABLE") && batches.length + results.length > 1) {
+      const batchCut = Math.ceil(batches.length / 2);
+      const resultCut = Math.floor(results.length / 2);
+      await this.#commitGroup(batches.slice(0, batchCut), results.slice(0, resultCut));
+      return this.#commitGroup(batches.slice(batchCut), results.slice(resultCut));
+    }
+    for (const batch of batches) batch.reject(error);
+    if (results.length === 0 || this.#isClosed) return;
+    this.writer.onResultsDelayed(error);
+    setTimeout(() => {
+      for (const { result, onRecorded } of results) this.record(result, onRecorded);
+    }, resultRetryMs);
+  }
+}
