@@ -1,0 +1,45 @@
+import { formatId } from "../core/ids.ts";
+import type { Signing } from "./destination.ts";
+import { Hmac } from "./hmac.ts";
+
+export const secretPrefix = "whsec_";
+const base64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
+
+interface Keys {
+  whole: Hmac;
+  /** For Standard Webhooks, which a secret from another sender may not suit. */
+  standard: Hmac | null;
+}
+
+function toKeys(secret: string): Keys {
+  const encoded = secret.startsWith(secretPrefix) ? secret.slice(secretPrefix.length) : "";
+  const isStandard = encoded !== "" && base64.test(encoded);
+  return {
+    whole: new Hmac(Buffer.from(secret)),
+    standard: isStandard ? new Hmac(Buffer.from(encoded, "base64")) : null,
+  };
+}
+
+/** Adds the headers of both signature schemes, as names and values in turn. */
+export type Signer = (headers: string[], deliveryId: number, body: Buffer, now: number) => void;
+
+export function createSigner(signing: Signing, brand: string): Signer {
+  const current = toKeys(signing.current);
+  const old = signing.previous === null ? null : toKeys(signing.previous);
+  const brandedName = `X-${brand}-Signature`;
+  return (headers, deliveryId, body, now) => {
+    const previous = now < (signing.previousExpiresAt ?? 0) ? old : null;
+    const timestamp = String(Math.floor(now / 1000));
+    const sign = (keys: Keys): string => `v1=${keys.whole.sign(`${timestamp}.`, body, "hex")}`;
+    const signature = sign(current);
+    headers.push("X-Webhook-Timestamp", timestamp, "X-Webhook-Signature", signature, brandedName, signature);
+    if (previous) headers.push(`${brandedName}-Previous`, sign(previous));
+
+    if (!current.standard) return;
+    const id = formatId("dlv", deliveryId);
+    const signStandard = (key: Hmac): string => `v1,${key.sign(`${id}.${timestamp}.`, body, "base64")}`;
+    const signatures =
+      signStandard(current.standard) + (previous?.standard ? ` ${signStandard(previous.standard)}` : "");
+    headers.push("webhook-id", id, "webhook-timestamp", timestamp, "webhook-signature", signatures);
+  };
+}

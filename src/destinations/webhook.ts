@@ -1,0 +1,48 @@
+import { unescape as decodeLeniently } from "node:querystring";
+import type { Destination, Reply, Verdict } from "./destination.ts";
+import { describeStatus, isSuccess, retryAfterMs } from "./replies.ts";
+import { createSigner, secretPrefix } from "./signer.ts";
+import { hasUserInfo, maskUserInfo, parseHttpUrl } from "./urls.ts";
+
+function judge(reply: Reply, now: number): Verdict {
+  if (isSuccess(reply)) return { outcome: "delivered" };
+  const asksToWait = reply.status === 429 || reply.status === 503;
+  return {
+    outcome: "failed",
+    error: describeStatus(reply),
+    retryAfterMs: asksToWait ? retryAfterMs(reply, now) : undefined,
+  };
+}
+
+/** EVENT and SIEM: the event's own body, signed. */
+export const webhook: Destination = {
+  isSigned: true,
+  configFields: [],
+  open({ url: givenUrl, signing }, { brand }) {
+    const url = parseHttpUrl(givenUrl, "https://example.com/webhooks");
+    const fixedHeaders = ["Content-Type", "application/json", "User-Agent", `${brand}-Webhooks/1.0`];
+    const secrets = [signing?.current, signing?.previous].flatMap((secret) =>
+      secret ? [secret, secret.replace(secretPrefix, "")] : [],
+    );
+    if (hasUserInfo(url)) {
+      const [username, password] = [decodeLeniently(url.username), decodeLeniently(url.password)];
+      const basic = Buffer.from(`${username}:${password}`).toString("base64");
+      fixedHeaders.push("Authorization", `Basic ${basic}`);
+      secrets.push(basic, username, password, url.password);
+    }
+    const sign = signing && createSigner(signing, brand);
+    return {
+      url: url.href,
+      shownUrl: maskUserInfo(url),
+      config: {},
+      target: url,
+      secrets,
+      buildRequest({ deliveryId, type, body }, now) {
+        const headers = [...fixedHeaders, "X-Webhook-Event", type, "X-Webhook-Delivery", String(deliveryId)];
+        sign?.(headers, deliveryId, body, now);
+        return { headers, body };
+      },
+      judge,
+    };
+  },
+};

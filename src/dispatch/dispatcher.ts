@@ -1,0 +1,185 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Logger } from "pino";
+import type { Changes, Fanout } from "../core/changes.ts";
+import { type Clock, secondMs, systemClock } from "../core/clock.ts";
+import { getOrAdd } from "../core/collections.ts";
+import { conflict, unavailable } from "../core/errors.ts";
+import { formatId } from "../core/ids.ts";
+import { limits } from "../core/limits.ts";
+import type { Delivery, EndpointConfig, Event } from "../core/model.ts";
+import { type Repeater, repeat } from "../core/repeat.ts";
+import type { Job } from "./attempt.ts";
+import { Capacity } from "./capacity.ts";
+import { Lane, type LaneDependencies } from "./lane.ts";
+import { Leases } from "./leases.ts";
+import { type OwnedLanes, soleOwnership } from "./ownership.ts";
+import { Sender } from "./sender.ts";
+import { type Target, type TargetDependencies, Targets } from "./targets.ts";
+
+export interface DispatcherDependencies extends TargetDependencies {
+  clock: Clock;
+  logger: Logger;
+  leaseMs: number;
+}
+
+// On SQLite the poll finds only what a command-line tool has written.
+const sqlitePollMs = 5 * secondMs;
+const pollsPerLease = 10;
+// The longest attempt, and some time to record it.
+const stopWaitMs = (limits.timeoutSeconds + 5) * secondMs;
+
+/** Without the event at hand there is no job, and the lane reads it from the database. */
+function freshJobs(
+  { eventId, createdAt, deliveryIds }: Fanout,
+  event?: Event,
+): (index: number) => Job | undefined {
+  if (!event) return () => undefined;
+  const { type: eventType, isTest } = event;
+  const body = Buffer.from(event.body);
+  return (index) => {
+    const id = deliveryIds[index] as number;
+    return {
+      id,
+      eventId,
+      eventType,
+      attemptCount: 0,
+      budgetStart: 0,
+      createdAt,
+      rearmedAt: null,
+      body,
+      isTest,
+    };
+  };
+}
+
+/** Keeps a lane for each endpoint that has work, and tells the lanes what each commit means for them. */
+export class Dispatcher {
+  readonly #lanes = new Map<number, Lane>();
+  readonly #shared: LaneDependencies;
+  #poller: Repeater | undefined;
+  #isStopped = false;
+
+  constructor(private readonly deps: DispatcherDependencies) {
+    const { store, clock, logger, guard, leaseMs } = deps;
+    const lanes: OwnedLanes = {
+      isBusy: (id) => this.#lanes.get(id)?.isBusy ?? false,
+      reload: (id) => this.#lane(id).reload(),
+      whenDrained: (id, work) => {
+        const lane = this.#lane(id);
+        return lane.hold(() => lane.drained().then(work));
+      },
+      cancel: (deliveryId, endpointId) => this.#cancelHere(deliveryId, endpointId),
+      poll: () => this.#poller?.wake(),
+    };
+    this.#shared = {
+      store,
+      clock,
+      logger,
+      targets: new Targets(deps),
+      sender: new Sender(guard, clock),
+      capacity: new Capacity(),
+      ownership: store.isCluster ? new Leases(store, lanes, logger, leaseMs) : soleOwnership(lanes),
+      saveConfig: (target, config) => this.#saveConfig(target, config),
+      onIdle: (id) => this.#lanes.delete(id),
+    };
+  }
+
+  /** Whatever is pending and due is simply sent: that is all the recovery that a crash needs. */
+  async start(): Promise<void> {
+    const { store, logger, leaseMs } = this.deps;
+    await this.#shared.ownership.start();
+    await this.#poll();
+    const pauseMs = store.isCluster ? leaseMs / pollsPerLease : sqlitePollMs;
+    this.#poller = repeat(
+      systemClock,
+      pauseMs,
+      () => this.#poll(),
+      (err) => logger.debug({ err }, "The poll failed"),
+    );
+  }
+
+  onCommit(changes: Changes, published: ReadonlyMap<number, Event> | null): void {
+    const { ownership, targets } = this.#shared;
+    // A process looks after what it commits itself, and what others commit to its lanes.
+    const isOurs = (id: number): boolean => (published ? !ownership.isElsewhere(id) : ownership.owns(id));
+
+    for (const id of changes.editedEndpointIds) {
+      targets.forget(id);
+      if (this.#lanes.has(id) || isOurs(id)) this.#lane(id).onEdited();
+    }
+    const offered = new Set<Lane>();
+    for (const fanout of changes.created) {
+      const jobAt = freshJobs(fanout, published?.get(fanout.eventId));
+      fanout.endpointIds.forEach((endpointId, index) => {
+        if (!isOurs(endpointId)) return;
+        const lane = this.#lane(endpointId);
+        lane.offer(jobAt(index));
+        offered.add(lane);
+      });
+    }
+    for (const lane of offered) lane.pump();
+    for (const id of new Set(changes.redirected.map((delivery) => delivery.endpointId))) {
+      if (isOurs(id)) this.#lane(id).onRearmed();
+    }
+  }
+
+  onGap(): void {
+    this.#shared.targets.forgetAll();
+    for (const lane of [...this.#lanes.values()]) lane.onEdited();
+  }
+
+  cancel({ id, endpointId }: Delivery): Promise<Delivery> {
+    return this.#shared.ownership.cancelAtOwner(id, endpointId);
+  }
+
+  /** Starts nothing more, and waits until the attempts in flight are recorded. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    const lanes = [...this.#lanes.values()];
+    for (const lane of lanes) lane.stop();
+    await this.#poller?.stop();
+    const drained = Promise.all(lanes.map((lane) => lane.drained()));
+    if (!(await Promise.race([drained, delay(stopWaitMs, false, { ref: false })]))) {
+      this.deps.logger.warn("Some attempts could not be recorded, and will be made again");
+    }
+    this.#shared.sender.close();
+    await this.#shared.ownership.stop();
+  }
+
+  #lane(endpointId: number): Lane {
+    return getOrAdd(this.#lanes, endpointId, () => {
+      const lane = new Lane(endpointId, this.#shared);
+      if (this.#isStopped) lane.stop();
+      return lane;
+    });
+  }
+
+  async #poll(): Promise<void> {
+    for (const { endpointId, dueAt } of await this.deps.store.ask("waitingLanes"))
+      this.#lane(endpointId).expect(dueAt);
+  }
+
+  async #cancelHere(deliveryId: number, endpointId: number): Promise<Delivery> {
+    const lane = this.#lane(endpointId);
+    return lane.hold(async () => {
+      if (!this.#shared.ownership.owns(endpointId))
+        throw unavailable("The endpoint is moving to another process.");
+      if (!lane.isInFlight(deliveryId)) return this.deps.store.write("cancelDelivery", deliveryId);
+      throw conflict(
+        `Delivery ${formatId("dlv", deliveryId)} is being sent right now. Try again when the attempt ends.`,
+      );
+    });
+  }
+
+  /** Rejects if the configuration is as it was, so that a service cannot keep a delivery moving for ever. */
+  async #saveConfig({ endpoint }: Target, moved: EndpointConfig): Promise<void> {
+    const config = { ...endpoint.options.config, ...moved };
+    if (JSON.stringify(config) === JSON.stringify(endpoint.options.config))
+      throw conflict("Nothing has moved.");
+    await this.deps.store.write("editEndpoint", null, endpoint, {
+      settings: { ...endpoint, options: { ...endpoint.options, config } },
+      auditType: "audit.endpoint.updated",
+      auditDetails: { changed: ["config"], is_active: endpoint.isActive },
+    });
+  }
+}

@@ -1,0 +1,290 @@
+// A lane sends one endpoint's deliveries. The database is the truth; the lane's window is a head start on it.
+//
+//   fresh from a commit ─┐
+//                        ├─> waiting ──> being sent ──> being recorded ──> gone
+//   paged in (backlog) ──┘
+//
+// - While `#hasBacklog` is set, the database may hold due deliveries that the window lacks, and fresh ones
+//   are left there too, so that the oldest go first.
+// - A delivery stays held until its result is committed, and a page read leaves out all that was held when it
+//   began. So nothing is sent twice.
+// - `reload` forgets what is waiting, and voids the read under way.
+import type { Logger } from "pino";
+import type { CancelTimer, Clock } from "../core/clock.ts";
+import { mebibyte } from "../core/limits.ts";
+import type { AttemptResult, EndpointConfig } from "../core/model.ts";
+import type { Store } from "../store/store.ts";
+import { attempt, type Job, toResult } from "./attempt.ts";
+import type { Capacity } from "./capacity.ts";
+import type { Ownership } from "./ownership.ts";
+import type { Sender } from "./sender.ts";
+import type { Target, Targets } from "./targets.ts";
+import { Throttle } from "./throttle.ts";
+import { Window } from "./window.ts";
+
+export interface LaneDependencies {
+  store: Store;
+  clock: Clock;
+  logger: Logger;
+  targets: Targets;
+  sender: Sender;
+  capacity: Capacity;
+  ownership: Ownership;
+  saveConfig(target: Target, config: EndpointConfig): Promise<void>;
+  /** The lane has nothing to do and nothing to wait for. */
+  onIdle(endpointId: number): void;
+}
+
+const waitingPerSend = 64;
+const minWaiting = 256;
+const maxPage = 1000;
+const maxPageBytes = 8 * mebibyte;
+const retryReadMs = 500;
+
+export class Lane {
+  readonly #window: Window;
+  readonly #throttle = new Throttle();
+  #target: Target | undefined;
+  #hasBacklog = false;
+  #isCheckWanted = false;
+  /** Waiting for a lease, the endpoint or a page. */
+  #isPreparing = false;
+  #isInherited = false;
+  #epoch = 0;
+  #holds = 0;
+  #drainWaiters: (() => void)[] = [];
+  #retryDueAt = Number.POSITIVE_INFINITY;
+  #timerAt = Number.POSITIVE_INFINITY;
+  #cancelTimer: CancelTimer | undefined;
+
+  constructor(
+    private readonly endpointId: number,
+    private readonly deps: LaneDependencies,
+  ) {
+    this.#window = new Window(deps.capacity);
+    this.#target = deps.targets.peek(endpointId);
+  }
+
+  get isBusy(): boolean {
+    return !this.#window.isEmpty || this.#hasBacklog || this.#isPreparing || this.#holds > 0;
+  }
+
+  isInFlight(deliveryId: number): boolean {
+    return this.#window.isInFlight(deliveryId);
+  }
+
+  /** Takes a delivery that has just been committed, or notes that it must be read. Call `pump` afterwards. */
+  offer(job: Job | undefined): void {
+    const isNext = !this.#hasBacklog && !this.#isPreparing && !this.#target?.endpoint.options.ordered;
+    if (job && isNext && this.#window.waiting.length < this.#maxWaiting() && this.#window.hasRoomFor(job)) {
+      this.#window.add(job);
+    } else this.#hasBacklog = true;
+  }
+
+  /** Deliveries have been re-armed, and in an ordered lane they may come before those in hand. */
+  onRearmed(): void {
+    if (this.#target?.endpoint.options.ordered) this.#forgetWaiting();
+    this.#hasBacklog = true;
+    this.pump();
+  }
+
+  onEdited(): void {
+    this.#target = undefined;
+    this.reload();
+  }
+
+  reload(): void {
+    this.#forgetWaiting();
+    this.pump();
+  }
+
+  /** The database has a delivery due then. The lane may know of it already, so it looks when it has time. */
+  expect(dueAt: number): void {
+    if (dueAt <= this.deps.clock.now()) this.#isCheckWanted = true;
+    else this.#retryDueAt = Math.min(this.#retryDueAt, dueAt);
+    this.pump();
+  }
+
+  /** Starts nothing while `work` runs, and reads afresh after it. */
+  async hold<T>(work: () => Promise<T>): Promise<T> {
+    this.#holds++;
+    try {
+      return await work();
+    } finally {
+      this.#holds--;
+      this.reload();
+    }
+  }
+
+  /** Starts nothing ever again. */
+  stop(): void {
+    this.#holds++;
+    this.#cancelTimer?.();
+  }
+
+  /** For a lane that is held or stopped: resolves when all that it has sent is recorded. */
+  drained(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#drainWaiters.push(resolve);
+      this.pump();
+    });
+  }
+
+  /** Does whatever can be done now. Every change of state ends here. */
+  pump(): void {
+    const window = this.#window;
+    if (this.#holds > 0) {
+      if (window.sends + window.unrecorded === 0)
+        for (const resolve of this.#drainWaiters.splice(0)) resolve();
+      return;
+    }
+    const now = this.deps.clock.now();
+    if (this.#retryDueAt <= now || (this.#isCheckWanted && window.waiting.length === 0)) {
+      if (this.#retryDueAt <= now) this.#retryDueAt = Number.POSITIVE_INFINITY;
+      this.#isCheckWanted = false;
+      this.#hasBacklog = true;
+    }
+    if (this.#hasBacklog || window.waiting.length > 0) this.#work(now);
+
+    const isThrottled = this.#throttle.nextSendAt > now;
+    this.#wakeAt(
+      Math.min(this.#retryDueAt, isThrottled ? this.#throttle.nextSendAt : Number.POSITIVE_INFINITY),
+      now,
+    );
+    if (!this.isBusy && this.#timerAt === Number.POSITIVE_INFINITY) this.deps.onIdle(this.endpointId);
+  }
+
+  #work(now: number): void {
+    const window = this.#window;
+    const target = this.#target;
+    if (!this.deps.ownership.owns(this.endpointId)) this.#prepare(() => this.#acquire());
+    else if (!target) this.#prepare(() => this.#loadTarget());
+    else if (!target.endpoint.isActive) this.#giveUp();
+    else {
+      const { options } = target.endpoint;
+      // An ordered lane waits for the commit too, or a crash would replay deliveries out of order.
+      const isFree = (): boolean =>
+        window.sends + (options.ordered ? window.unrecorded : 0) < this.#throttle.concurrency(options);
+      while (window.waiting.length > 0 && isFree() && window.maySend && this.#throttle.nextSendAt <= now) {
+        this.#throttle.noteStart(options, now);
+        void this.#send(window.startSending(), target);
+      }
+      if (this.#hasBacklog && window.isLow(this.#maxWaiting())) this.#prepare(() => this.#readPage(target));
+    }
+  }
+
+  #prepare(step: () => Promise<void>): void {
+    if (this.#isPreparing) return;
+    this.#isPreparing = true;
+    const done = (): void => {
+      this.#isPreparing = false;
+      this.pump();
+    };
+    const epoch = this.#epoch;
+    step().then(done, (err) => {
+      this.#hasBacklog = true;
+      if (epoch !== this.#epoch) return done();
+      this.deps.logger.debug({ err, endpointId: this.endpointId }, "A lane could not be read");
+      setTimeout(done, retryReadMs).unref();
+    });
+  }
+
+  async #acquire(): Promise<void> {
+    this.#forgetWaiting();
+    const epoch = this.#epoch;
+    if (await this.deps.ownership.acquire(this.endpointId)) this.#isInherited = true;
+    else if (epoch === this.#epoch) this.#giveUp();
+  }
+
+  async #loadTarget(): Promise<void> {
+    const epoch = this.#epoch;
+    const target = await this.deps.targets.load(this.endpointId);
+    if (epoch !== this.#epoch) return;
+    this.#target = target;
+    if (!target) this.#giveUp();
+    else if (target.endpoint.options.ordered) this.#forgetWaiting();
+  }
+
+  async #readPage({ endpoint }: Target): Promise<void> {
+    const window = this.#window;
+    const epoch = this.#epoch;
+    const now = this.deps.clock.now();
+    // The previous owner may have sent a moment ago.
+    if (this.#isInherited) this.#throttle.noteStart(endpoint.options, now);
+    this.#isInherited = false;
+    this.#hasBacklog = false;
+    const page = await this.deps.store.ask("readLane", {
+      endpointId: this.endpointId,
+      isOrdered: endpoint.options.ordered,
+      now,
+      heldIds: window.heldIds(),
+      limit: Math.min(this.#maxWaiting() - window.waiting.length, maxPage),
+      maxBytes: Math.min(window.roomBytes, maxPageBytes),
+    });
+    if (epoch !== this.#epoch) return;
+    for (const delivery of page.deliveries) {
+      const { body, isTest } = page.events.get(delivery.eventId) as { body: string; isTest: boolean };
+      window.add({ ...delivery, body: Buffer.from(body), isTest });
+    }
+    this.#hasBacklog ||= page.hasMore;
+    this.#retryDueAt = Math.min(this.#retryDueAt, page.nextDueAt ?? Number.POSITIVE_INFINITY);
+  }
+
+  async #send(job: Job, target: Target): Promise<void> {
+    const { store, sender, clock, saveConfig } = this.deps;
+    const made = await attempt(job, target, sender, clock);
+    const { verdict } = made;
+    this.#throttle.noteEnd(target.endpoint.options, made);
+    const isMoved =
+      verdict.outcome === "moved" &&
+      (await saveConfig(target, verdict.config).then(
+        () => true,
+        () => false,
+      ));
+    this.#window.startRecording(job);
+    if (isMoved || (verdict.outcome === "rateLimited" && this.#throttle.isPatient(made.endedAt))) {
+      this.#window.release(job.id);
+      return this.reload();
+    }
+    const result = toResult(job, target, made);
+    store.record(result, (isApplied) => this.#onRecorded(result, isApplied));
+    this.pump();
+  }
+
+  #onRecorded({ id, retryAt }: AttemptResult, isApplied: boolean): void {
+    this.#window.release(id);
+    if (retryAt !== null) this.#retryDueAt = Math.min(this.#retryDueAt, retryAt);
+    const holdsBackOthers = retryAt !== null && this.#target?.endpoint.options.ordered;
+    if (!isApplied || holdsBackOthers) this.#forgetWaiting();
+    this.pump();
+  }
+
+  #maxWaiting(): number {
+    const options = this.#target?.endpoint.options;
+    return Math.max(minWaiting, options ? this.#throttle.concurrency(options) * waitingPerSend : 0);
+  }
+
+  #forgetWaiting(): void {
+    this.#epoch++;
+    this.#window.dropWaiting();
+    this.#hasBacklog = true;
+  }
+
+  /** The endpoint is paused, deleted or another process's. Whatever changes that wakes the lane again. */
+  #giveUp(): void {
+    this.#window.dropWaiting();
+    this.#hasBacklog = false;
+    this.#retryDueAt = Number.POSITIVE_INFINITY;
+  }
+
+  #wakeAt(time: number, now: number): void {
+    if (time === this.#timerAt) return;
+    this.#cancelTimer?.();
+    this.#timerAt = time;
+    if (time === Number.POSITIVE_INFINITY) return;
+    this.#cancelTimer = this.deps.clock.after(time - now, () => {
+      this.#timerAt = Number.POSITIVE_INFINITY;
+      this.pump();
+    });
+  }
+}

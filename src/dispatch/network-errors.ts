@@ -1,0 +1,48 @@
+import type { FailureReason } from "../core/model.ts";
+import { BlockedAddressError } from "../destinations/address-guard.ts";
+import { DnsError } from "./connection.ts";
+
+export interface NetworkFailure {
+  failureReason: FailureReason;
+  error: string;
+}
+
+const untrusted =
+  "The certificate is not from a trusted authority, or the server does not send its whole chain.";
+
+const explanations: Record<string, string> = {
+  CERT_HAS_EXPIRED: "The certificate has expired. Renew it.",
+  CERT_NOT_YET_VALID: "The certificate is not valid yet. Check its dates and the clocks.",
+  DEPTH_ZERO_SELF_SIGNED_CERT: "The certificate is self-signed. Use one from a trusted authority.",
+  SELF_SIGNED_CERT_IN_CHAIN: untrusted,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: untrusted,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: untrusted,
+  ERR_TLS_CERT_ALTNAME_INVALID: "The certificate is for another host name than the URL's.",
+  ERR_SSL_WRONG_VERSION_NUMBER: "The server did not answer in TLS. Check the port and the scheme.",
+  ECONNREFUSED: "The connection was refused. Check that the receiver is running on that port.",
+  ECONNRESET: "The connection was reset before a reply came.",
+  EPIPE: "The connection was closed while the request was being sent.",
+  UND_ERR_SOCKET: "The connection was closed before a reply came.",
+  EHOSTUNREACH: "The host cannot be reached.",
+  ENETUNREACH: "The host's network cannot be reached.",
+};
+
+const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** What happens to a request on a connection that the other side had just closed for being idle. */
+export const isStaleConnection = (error: Error): boolean =>
+  ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(codeOf(error) ?? "");
+
+export function describeNetworkError(error: Error, isHandshaking: boolean): NetworkFailure {
+  if (error instanceof DnsError) {
+    if (error.cause instanceof BlockedAddressError)
+      return { failureReason: "BLOCKED_ADDRESS", error: error.cause.message };
+    return { failureReason: "DNS", error: `${error.message} (${codeOf(error.cause) ?? "no answer"}).` };
+  }
+  const code = codeOf(error);
+  const explanation = explanations[code ?? ""] ?? error.message.trim().slice(0, 200);
+  return {
+    failureReason: isHandshaking ? "TLS" : "CONNECTION",
+    error: code ? `${explanation} (${code})` : explanation,
+  };
+}

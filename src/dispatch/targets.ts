@@ -1,0 +1,112 @@
+import DataLoader from "dataloader";
+import { LRUCache } from "lru-cache";
+import { byId } from "../core/collections.ts";
+import type { Vault } from "../core/encryption.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Credentials, Endpoint, Secrets } from "../core/model.ts";
+import type { AddressGuard } from "../destinations/address-guard.ts";
+import type { Channel, DestinationSettings } from "../destinations/destination.ts";
+import { destinations } from "../destinations/kinds.ts";
+import type { Store } from "../store/store.ts";
+import type { NetworkFailure } from "./network-errors.ts";
+import { replyCleaner } from "./reply-log.ts";
+import type { Place } from "./sender.ts";
+
+export interface Route extends Place {
+  channel: Channel;
+  /** The endpoint's own headers, as names and values in turn. */
+  headers: string[];
+  clean(text: string): string;
+}
+
+/** An endpoint with its credentials decrypted, or with the reason why nothing can be sent to it. */
+export interface Target {
+  endpoint: Endpoint;
+  route: Route | NetworkFailure;
+}
+
+export interface TargetDependencies {
+  store: Store;
+  vault: Vault;
+  guard: AddressGuard;
+  settings: DestinationSettings;
+}
+
+const unusable = (error: string): NetworkFailure => ({ failureReason: "CONFIGURATION", error });
+
+function openRoute(
+  endpoint: Endpoint,
+  { vault, guard, settings }: TargetDependencies,
+): Route | NetworkFailure {
+  const destination = destinations[endpoint.kind];
+  const credentials = vault.open<Credentials>(endpoint.credentials);
+  if (!credentials)
+    return unusable("The endpoint's stored credentials cannot be decrypted. Set its URL and headers again.");
+  const secrets = vault.open<Secrets>(endpoint.secrets ?? "");
+  if (destination.isSigned && !secrets)
+    return unusable("The endpoint's stored secret cannot be decrypted. Rotate it.");
+
+  let channel: Channel;
+  try {
+    const config = { ...endpoint.options.config, botToken: credentials.botToken };
+    const signing = secrets ? { ...secrets, previousExpiresAt: endpoint.previousSecretExpiresAt } : undefined;
+    channel = destination.open({ url: credentials.url, config, signing }, settings);
+  } catch (error) {
+    return unusable(`The endpoint's stored configuration is unusable: ${messageOf(error)}`);
+  }
+  const refusal = guard.refuseUrl(channel.target);
+  if (refusal) return { failureReason: "BLOCKED_ADDRESS", error: refusal };
+
+  // A receiver may repeat a token without the scheme that came before it.
+  const headerSecrets = credentials.headers.flatMap(([, value]) => [value, value.replace(/^\w+ +/, "")]);
+  return {
+    channel,
+    origin: channel.target.origin,
+    path: channel.target.pathname + channel.target.search,
+    timeoutSeconds: endpoint.options.timeoutSeconds,
+    headers: credentials.headers.flat(),
+    clean: replyCleaner([...channel.secrets, ...headerSecrets]),
+  };
+}
+
+const maxCachedTargets = 20_000;
+
+/** The endpoints that lanes send to, cached until a commit changes them. */
+export class Targets {
+  // `fetch` discards a load that a `delete` or `clear` overtakes.
+  readonly #cache: LRUCache<number, Target>;
+
+  constructor(deps: TargetDependencies) {
+    const endpoints = new DataLoader<number, Endpoint | undefined>(
+      async (ids) => {
+        const found = byId(await deps.store.ask("endpointsByIds", ids));
+        return ids.map((id) => found.get(id));
+      },
+      { cache: false, maxBatchSize: 500 },
+    );
+    this.#cache = new LRUCache({
+      max: maxCachedTargets,
+      async fetchMethod(id) {
+        const endpoint = await endpoints.load(id);
+        return endpoint && { endpoint, route: openRoute(endpoint, deps) };
+      },
+    });
+  }
+
+  peek(endpointId: number): Target | undefined {
+    return this.#cache.get(endpointId);
+  }
+
+  /** Undefined for an endpoint that has been deleted. Rejects if the endpoint changes meanwhile. */
+  load(endpointId: number): Promise<Target | undefined> {
+    return this.#cache.fetch(endpointId);
+  }
+
+  forget(endpointId: number): void {
+    this.#cache.delete(endpointId);
+  }
+
+  forgetAll(): void {
+    this.#cache.clear();
+  }
+}

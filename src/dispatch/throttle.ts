@@ -1,0 +1,58 @@
+import { hourMs, minuteMs, secondMs } from "../core/clock.ts";
+import type { EndpointOptions } from "../core/model.ts";
+import type { Attempt } from "./attempt.ts";
+
+const startingConcurrency = 8;
+// Timers fire late, so a fast rate may catch up by this much. The spacing is widened to pay for it.
+const catchUpMs = 10;
+const shortestPauseMs = 100;
+const longestPauseMs = 30 * minuteMs;
+// A service that accepts nothing for this long is failing, whatever it calls it.
+const patienceMs = hourMs;
+
+/** How hard one endpoint may be pushed: its concurrency, its rate, and the pauses that its service asks for. */
+export class Throttle {
+  /** No send starts before this time. */
+  nextSendAt = 0;
+  #concurrency = startingConcurrency;
+  #limitedSince: number | null = null;
+
+  concurrency({ ordered, maxConcurrency }: EndpointOptions): number {
+    return ordered ? 1 : Math.min(this.#concurrency, maxConcurrency);
+  }
+
+  noteStart({ maxPerSecond }: EndpointOptions, now: number): void {
+    if (maxPerSecond === null) return;
+    this.nextSendAt = Math.max(this.nextSendAt, now - catchUpMs) + (secondMs + catchUpMs) / maxPerSecond;
+  }
+
+  /** Grows with replies and shrinks on time-outs, so that dead endpoints hold few sockets. */
+  noteEnd(
+    { maxConcurrency }: EndpointOptions,
+    { verdict, failureReason, httpStatus, endedAt }: Attempt,
+  ): void {
+    if (verdict.outcome === "rateLimited") {
+      this.#limitedSince ??= endedAt;
+      this.#concurrency = 1;
+      this.#pause(endedAt, verdict.pauseMs);
+    } else if (httpStatus !== null) {
+      this.#limitedSince = null;
+      this.#concurrency = Math.min(this.#concurrency + 1, maxConcurrency);
+      if (verdict.outcome === "delivered" && verdict.pauseMs) this.#pause(endedAt, verdict.pauseMs);
+    } else if (failureReason === "TIMEOUT") {
+      this.#concurrency = Math.max(1, Math.floor(this.#concurrency / 2));
+    }
+  }
+
+  /** Whether a rate-limit reply is still free of charge. */
+  isPatient(now: number): boolean {
+    return now - (this.#limitedSince ?? now) < patienceMs;
+  }
+
+  #pause(now: number, pauseMs: number): void {
+    this.nextSendAt = Math.max(
+      this.nextSendAt,
+      now + Math.min(Math.max(pauseMs, shortestPauseMs), longestPauseMs),
+    );
+  }
+}
