@@ -1,0 +1,54 @@
+import type { Logger } from "pino";
+import type { Changes } from "../core/changes.ts";
+import { type Clock, dayMs, minuteMs, secondMs } from "../core/clock.ts";
+import { type Repeater, repeat } from "../core/repeat.ts";
+import type { Store } from "../store/store.ts";
+
+const chorePauseMs = 5 * secondMs;
+const retentionPauseMs = 10 * minuteMs;
+
+async function whileMore(signal: AbortSignal, batch: () => Promise<boolean>): Promise<void> {
+  for (let hasMore = true; hasMore && !signal.aborted; ) hasMore = await batch();
+}
+
+/** The background work: statistics, held-back alerts, removal of what was deleted, and retention. */
+export class Housekeeping {
+  readonly #repeaters: Repeater[] = [];
+  readonly #purger: Repeater;
+
+  constructor(store: Store, clock: Clock, logger: Logger, retentionDays: number | null) {
+    const every = (pauseMs: number, task: (signal: AbortSignal) => Promise<void>): Repeater => {
+      const repeater = repeat(clock, pauseMs, task, (err) =>
+        logger.warn({ err }, "Background work will be tried again"),
+      );
+      this.#repeaters.push(repeater);
+      return repeater;
+    };
+
+    every(chorePauseMs, async (signal) => {
+      const { hasDueAlerts, hasTallies } = await store.ask("pendingChores", clock.now());
+      if (hasDueAlerts) await store.write("sendDueAlerts");
+      if (hasTallies) await whileMore(signal, () => store.write("foldTallies"));
+    });
+
+    this.#purger = every(minuteMs, async (signal) => {
+      const { hasDeleted } = await store.ask("pendingChores", clock.now());
+      if (hasDeleted) await whileMore(signal, () => store.write("purgeDeleted"));
+    });
+
+    if (retentionDays === null) return;
+    every(retentionPauseMs, async (signal) => {
+      const before = Math.floor(clock.now() - retentionDays * dayMs);
+      let afterId: number | null = 0;
+      while (afterId !== null && !signal.aborted) afterId = await store.write("pruneEvents", before, afterId);
+    });
+  }
+
+  onCommit({ editedEndpointIds, deletedWorkspaceIds }: Changes): void {
+    if (editedEndpointIds.length + deletedWorkspaceIds.length > 0) this.#purger.wake();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.#repeaters.map((repeater) => repeater.stop()));
+  }
+}

@@ -1,0 +1,142 @@
+import { type Clock, isoTime } from "../core/clock.ts";
+import type { Vault } from "../core/encryption.ts";
+import { badInput, notFound } from "../core/errors.ts";
+import { formatId } from "../core/ids.ts";
+import { checkDescription, type Given, merge } from "../core/input.ts";
+import type { Actor, Credentials, Endpoint, EndpointKind, EndpointSettings, Secrets } from "../core/model.ts";
+import type { AddressGuard } from "../destinations/address-guard.ts";
+import type { DestinationSettings } from "../destinations/destination.ts";
+import { destinations } from "../destinations/kinds.ts";
+import type { EndpointEdit } from "../store/commands/endpoints.ts";
+import type { Store } from "../store/store.ts";
+import { mergeAddress, noAddress } from "./address.ts";
+import type { EndpointInput } from "./input.ts";
+import { defaultPacing, mergePacing } from "./pacing.ts";
+import { checkImportedSecret, newSecret, type Rotation, rotate } from "./secrets.ts";
+import { defaultSelection, mergeSelection } from "./selection.ts";
+
+export interface EndpointDependencies {
+  store: Store;
+  vault: Vault;
+  guard: AddressGuard;
+  clock: Clock;
+  settings: DestinationSettings;
+}
+
+export interface NewEndpointInput extends EndpointInput {
+  kind: EndpointKind;
+  secret?: Given<string>;
+}
+
+const blank: EndpointSettings = {
+  url: null,
+  description: "",
+  isActive: true,
+  options: { ...defaultSelection, ...defaultPacing, config: {}, headerNames: [] },
+  credentials: "",
+  secrets: null,
+  previousSecretExpiresAt: null,
+};
+
+const unsigned = (kind: EndpointKind, field: string): Error =>
+  badInput(field, `A ${kind} endpoint is not signed, so it has no secret.`);
+
+export class Endpoints {
+  constructor(private readonly deps: EndpointDependencies) {}
+
+  async create(
+    actor: Actor,
+    workspaceId: number,
+    input: NewEndpointInput,
+  ): Promise<{ endpoint: Endpoint; secret: string | null }> {
+    const { kind } = input;
+    const settings = await this.#merge(kind, blank, input);
+    const { isSigned } = destinations[kind];
+    if (!isSigned && input.secret != null) throw unsigned(kind, "secret");
+    const secret = isSigned ? (input.secret == null ? newSecret() : checkImportedSecret(input.secret)) : null;
+    if (secret !== null)
+      settings.secrets = this.deps.vault.seal({ current: secret, previous: null } satisfies Secrets);
+    return {
+      endpoint: await this.deps.store.write("createEndpoint", actor, { workspaceId, kind }, settings),
+      secret,
+    };
+  }
+
+  update(actor: Actor, endpoint: Endpoint, input: EndpointInput): Promise<Endpoint> {
+    return this.#edit(actor, endpoint, async (current) => {
+      const settings = await this.#merge(current.kind, current, input);
+      const auditDetails = { changed: Object.keys(input), is_active: settings.isActive };
+      return { settings, auditType: "audit.endpoint.updated", auditDetails };
+    });
+  }
+
+  async rotateSecret(
+    actor: Actor,
+    endpoint: Endpoint,
+    rotation: Rotation,
+  ): Promise<{ endpoint: Endpoint; secret: string }> {
+    if (!destinations[endpoint.kind].isSigned) throw unsigned(endpoint.kind, "id");
+    const { vault, clock } = this.deps;
+    const secret = newSecret();
+    const rotated = await this.#edit(actor, endpoint, async (current) => {
+      const stored = vault.open<Secrets>(current.secrets ?? "");
+      const before = stored && { secrets: stored, previousExpiresAt: current.previousSecretExpiresAt };
+      const { secrets, previousExpiresAt } = rotate(before, rotation, secret, clock.now());
+      return {
+        settings: { ...current, secrets: vault.seal(secrets), previousSecretExpiresAt: previousExpiresAt },
+        auditType: "audit.endpoint.secret_rotated",
+        auditDetails: { previous_expires_at: previousExpiresAt === null ? null : isoTime(previousExpiresAt) },
+      };
+    });
+    return { endpoint: rotated, secret };
+  }
+
+  /** Edits are made outside the transaction, so one that loses a race is made again on the winner's result. */
+  async #edit(
+    actor: Actor,
+    first: Endpoint,
+    edit: (current: Endpoint) => Promise<EndpointEdit>,
+  ): Promise<Endpoint> {
+    const { store } = this.deps;
+    for (
+      let current: Endpoint | undefined = first;
+      current;
+      [current] = await store.ask("endpointsByIds", [first.id])
+    ) {
+      const saved = await store.write("editEndpoint", actor, current, await edit(current));
+      if (saved) return saved;
+    }
+    throw notFound(`endpoint ${formatId("ep", first.id)}`);
+  }
+
+  async #merge(kind: EndpointKind, kept: EndpointSettings, input: EndpointInput): Promise<EndpointSettings> {
+    const address = this.#mergeAddress(kind, kept, input);
+    const catalogue = input.events ? await this.deps.store.ask("eventTypeNames") : [];
+    return {
+      ...address,
+      description: merge(input.description, kept.description, "", checkDescription),
+      isActive: merge(input.isActive, kept.isActive, true, Boolean),
+      options: {
+        ...address.options,
+        ...mergeSelection(kind, kept.options, input, catalogue),
+        ...mergePacing(kept.options, input),
+      },
+    };
+  }
+
+  #mergeAddress(kind: EndpointKind, kept: EndpointSettings, input: EndpointInput): EndpointSettings {
+    // Left alone unless it is edited: an endpoint whose address is no longer allowed can still be paused.
+    const isEdited = input.url !== undefined || input.config !== undefined || input.headers !== undefined;
+    if (!isEdited && kept !== blank) return kept;
+    const { vault, settings, guard } = this.deps;
+    const credentials = vault.open<Credentials>(kept.credentials) ?? noAddress.credentials;
+    const before = { ...kept.options, shownUrl: kept.url, credentials };
+    const { shownUrl, config, headerNames, ...after } = mergeAddress(kind, before, input, settings, guard);
+    return {
+      ...kept,
+      url: shownUrl,
+      credentials: vault.seal(after.credentials),
+      options: { ...kept.options, config, headerNames },
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import { badInput } from "../core/errors.ts";
+import { checkListLength, checkStorable } from "../core/input.ts";
+import { limits } from "../core/limits.ts";
+import type { Header } from "../core/model.ts";
+import type { HeaderInput } from "./input.ts";
+
+const reservedNames = new Set([
+  "connection",
+  "content-encoding",
+  "content-length",
+  "content-type",
+  "expect",
+  "host",
+  "keep-alive",
+  "te",
+  "trailer",
+  "transfer-encoding",
+  "upgrade",
+  "user-agent",
+  "webhook-id",
+  "webhook-signature",
+  "webhook-timestamp",
+  "x-sentry-auth",
+  "x-webhook-delivery",
+  "x-webhook-event",
+  "x-webhook-signature",
+  "x-webhook-test",
+  "x-webhook-timestamp",
+]);
+
+function checkName(text: string, field: string, brand: string): string {
+  const name = checkStorable(text.trim(), field, limits.labelLength);
+  if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
+    throw badInput(field, "A header name is letters, digits and dashes, without spaces or a colon.");
+  }
+  const lowerCase = name.toLowerCase();
+  const prefixes = ["proxy-", `x-${brand.toLowerCase()}-signature`];
+  if (reservedNames.has(lowerCase) || prefixes.some((prefix) => lowerCase.startsWith(prefix))) {
+    throw badInput(field, `The header ${name} belongs to Hookline or to the connection, and cannot be set.`);
+  }
+  return name;
+}
+
+function checkValue(text: string, field: string): string {
+  // Only spaces are trimmed: a line break at the end is as much a mistake as one in the middle.
+  if (/[^ -~]/.test(text)) {
+    throw badInput(
+      field,
+      "A header value may hold only printable ASCII: no control characters or line breaks.",
+    );
+  }
+  return checkStorable(text.trim(), field, limits.headerValueLength);
+}
+
+/** A header without a value keeps its stored one, but never for another origin than it was given for. */
+export function mergeHeaders(
+  given: readonly HeaderInput[],
+  stored: readonly Header[],
+  { brand, isNewOrigin }: { brand: string; isNewOrigin: boolean },
+): Header[] {
+  const seen = new Set<string>();
+  return checkListLength(given, "headers", limits.headersPerEndpoint).map((header, index) => {
+    const field = `headers.${index}`;
+    const name = checkName(header.name, `${field}.name`, brand);
+    const lowerCase = name.toLowerCase();
+    if (seen.has(lowerCase)) throw badInput(`${field}.name`, `The header ${name} is given twice.`);
+    seen.add(lowerCase);
+    if (header.value != null) return [name, checkValue(header.value, `${field}.value`)];
+
+    const kept = stored.find(([storedName]) => storedName.toLowerCase() === lowerCase);
+    if (!kept) throw badInput(`${field}.value`, `The header ${name} needs a value.`);
+    if (isNewOrigin) {
+      throw badInput(
+        `${field}.value`,
+        `The URL's origin changes, so give the value of the header ${name} again.`,
+      );
+    }
+    return [name, kept[1]];
+  });
+}

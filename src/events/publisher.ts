@@ -1,0 +1,73 @@
+import type { Clock } from "../core/clock.ts";
+import { buildEvent } from "../core/envelope.ts";
+import { badInput, limitExceeded } from "../core/errors.ts";
+import { checkStorable, type Given } from "../core/input.ts";
+import { formatBytes, limits } from "../core/limits.ts";
+import type { NewEvent } from "../core/model.ts";
+import { ownEventTypes } from "../core/own-events.ts";
+import type { PublishResult, Store } from "../store/store.ts";
+import { fromFault } from "../store/thread/faults.ts";
+import { prepareData } from "./event-data.ts";
+import type { Redactor } from "./redaction.ts";
+import { checkTypeName } from "./type-names.ts";
+
+export interface EventInput {
+  type: string;
+  data?: unknown;
+  subject?: Given<string>;
+  idempotencyKey?: Given<string>;
+}
+
+// Twice a request, for the envelopes. Only a variable that is used many times over can reach it.
+const maxBatchBytes = 2 * limits.requestBytes;
+
+export class Publisher {
+  constructor(
+    private readonly store: Store,
+    private readonly redactor: Redactor,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Stores all of the events or none. `locate` says which of them an error is about. */
+  async publish(
+    inputs: readonly EventInput[],
+    workspaceIds: readonly number[],
+    locate: (error: unknown, index: number) => unknown,
+  ): Promise<PublishResult[]> {
+    if (inputs.length === 0) return [];
+    const now = this.clock.now();
+    let bytes = 0;
+    const events = inputs.map((input, index) => {
+      try {
+        const event = this.#prepare(input, workspaceIds[index] as number, now);
+        bytes += event.bodyBytes;
+        if (bytes > maxBatchBytes)
+          throw limitExceeded(`A batch may take ${formatBytes(maxBatchBytes)}.`, "data");
+        return event;
+      } catch (error) {
+        throw locate(error, index);
+      }
+    });
+    const outcome = await this.store.publish(events);
+    if (Array.isArray(outcome)) return outcome;
+    throw locate(fromFault(outcome.fault), outcome.index);
+  }
+
+  #prepare(
+    { data, subject, idempotencyKey, ...input }: EventInput,
+    workspaceId: number,
+    now: number,
+  ): NewEvent {
+    const type = checkTypeName(input.type, "type");
+    if (ownEventTypes.has(type)) throw badInput("type", `${type} is published only by Hookline itself.`);
+    const { json, paths } = prepareData(data, this.redactor);
+    const event = buildEvent(workspaceId, type, json, now);
+    if (paths.length > 0) event.redactedFields = JSON.stringify(paths);
+    if (subject) event.subject = checkStorable(subject.trim(), "subject", limits.labelLength) || null;
+    if (idempotencyKey === "")
+      throw badInput("idempotencyKey", "idempotencyKey may not be empty. Leave it out instead.");
+    if (idempotencyKey)
+      event.idempotencyKey = checkStorable(idempotencyKey, "idempotencyKey", limits.labelLength);
+    return event;
+  }
+}

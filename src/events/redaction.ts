@@ -1,0 +1,92 @@
+import { limitExceeded } from "../core/errors.ts";
+import { type JsonObject, type JsonValue, RawJson } from "../core/json.ts";
+import { formatBytes, limits } from "../core/limits.ts";
+
+export const defaultRedactedFields = [
+  "password",
+  "password_hash",
+  "token",
+  "secret",
+  "api_key",
+  "access_token",
+  "refresh_token",
+  "client_secret",
+  "private_key",
+];
+
+const normalise = (key: string): string => key.toLowerCase().replace(/[_-]/g, "");
+
+// Events repeat the same few keys, but callers choose them, so the memo needs bounds.
+const maxMemoisedKeys = 10_000;
+const maxMemoisedKeyLength = 100;
+
+interface Walk {
+  /** The keys that lead to the value being looked at. */
+  trail: (string | number)[];
+  paths: string[];
+  pathsLength: number;
+}
+
+export class Redactor {
+  readonly #names: Set<string>;
+  readonly #memo = new Map<string, boolean>();
+
+  constructor(fields: readonly string[]) {
+    this.#names = new Set(fields.map(normalise));
+  }
+
+  /** Returns the data without its secret keys, and their paths. Also enforces the depth limit. */
+  redact(data: JsonObject): { data: JsonValue; paths: string[] } {
+    const walk: Walk = { trail: [], paths: [], pathsLength: 0 };
+    return { data: this.#visit(data, walk), paths: walk.paths };
+  }
+
+  // Copies only what changes. The original may be a variable that the request uses again.
+  #visit(value: JsonObject | JsonValue[], walk: Walk): JsonValue {
+    if (walk.trail.length >= limits.eventDepth) {
+      throw limitExceeded(`An event's data may be nested at most ${limits.eventDepth} levels deep.`, "data");
+    }
+    if (Array.isArray(value)) return value.map((item, index) => this.#visitChild(item, index, walk));
+    let copy: JsonObject | undefined;
+    for (const key in value) {
+      const isSecret = this.#isSecret(key);
+      const child = value[key] as JsonValue;
+      const pathCount = walk.paths.length;
+      const kept = isSecret ? this.#note(key, walk) : this.#visitChild(child, key, walk);
+      if (walk.paths.length === pathCount) continue;
+      copy ??= { ...value };
+      if (isSecret) delete copy[key];
+      else copy[key] = kept;
+    }
+    return copy ?? value;
+  }
+
+  #visitChild(child: JsonValue, key: string | number, walk: Walk): JsonValue {
+    if (typeof child !== "object" || child === null || child instanceof RawJson) return child;
+    walk.trail.push(key);
+    const visited = this.#visit(child, walk);
+    walk.trail.pop();
+    return visited;
+  }
+
+  #note(key: string, walk: Walk): null {
+    const path = [...walk.trail, key].join(".");
+    walk.paths.push(path);
+    walk.pathsLength += path.length;
+    if (walk.pathsLength <= limits.eventBytes) return null;
+    throw limitExceeded(
+      `The paths of an event's redacted keys may total ${formatBytes(limits.eventBytes)}.`,
+      "data",
+    );
+  }
+
+  #isSecret(key: string): boolean {
+    let isSecret = this.#memo.get(key);
+    if (isSecret === undefined) {
+      isSecret = this.#names.has(normalise(key));
+      if (this.#memo.size < maxMemoisedKeys && key.length <= maxMemoisedKeyLength)
+        this.#memo.set(key, isSecret);
+    }
+    return isSecret;
+  }
+}
