@@ -1,0 +1,121 @@
+import { type Permission, reaches, requirePermission } from "../access/permissions.ts";
+import { notFound } from "../core/errors.ts";
+import { formatId, requireId } from "../core/ids.ts";
+import type { Given } from "../core/input.ts";
+import type { ApiKey, Delivery, Endpoint, EventHead, Workspace } from "../core/model.ts";
+import { Budget } from "./budget.ts";
+import { createLoaders, type Loaders } from "./loaders.ts";
+import type { Services } from "./services.ts";
+
+/** The calling key, or why there is none. That is an error only for fields that need a key. */
+export type Caller = { key: ApiKey } | { error: unknown };
+
+interface Owned {
+  ep: Endpoint;
+  evt: EventHead;
+  dlv: Delivery;
+  key: ApiKey;
+}
+
+const nouns = { ep: "endpoint", evt: "event", dlv: "delivery", key: "key" } as const;
+
+/**
+ * One operation's view of the server. Root fields get every object through here, which checks the permission
+ * first and then the workspace, so that another workspace's things look just like things that do not exist.
+ */
+export class Context {
+  readonly budget = new Budget();
+
+  constructor(
+    readonly services: Services,
+    readonly caller: Caller,
+    private sharedLoaders?: Loaders,
+  ) {}
+
+  get loaders(): Loaders {
+    this.sharedLoaders ??= createLoaders(this.services.store);
+    return this.sharedLoaders;
+  }
+
+  /** The calling key, which must have the permission if one is named. */
+  key(permission?: Permission): ApiKey {
+    if ("error" in this.caller) throw this.caller.error;
+    if (permission) requirePermission(this.caller.key, permission);
+    return this.caller.key;
+  }
+
+  /** The number of a workspace within reach. Whether it exists is left to the caller to find out. */
+  async reachableWorkspaceId(given: Given<string>, field: string): Promise<number | null> {
+    const key = this.key();
+    if (given == null) return key.workspaceId;
+    const id = await this.services.workspaces.idOf(given, field);
+    return id !== null && reaches(key, id) ? id : null;
+  }
+
+  async findWorkspace(given: Given<string>, field: string): Promise<Workspace | null> {
+    const id = await this.reachableWorkspaceId(given, field);
+    return id === null ? null : this.loaders.workspace.load(id);
+  }
+
+  async workspaceId(permission: Permission, given: Given<string>, field = "workspaceId"): Promise<number> {
+    const key = this.key(permission);
+    if (given == null) return key.workspaceId;
+    const workspace = await this.findWorkspace(given, field);
+    if (!workspace) throw noSuchWorkspace(given, field);
+    return workspace.id;
+  }
+
+  async find<P extends keyof Owned>(
+    permission: Permission,
+    prefix: P,
+    given: string,
+    field = "id",
+  ): Promise<Owned[P] | null> {
+    const key = this.key(permission);
+    const found = await this.#load(prefix, requireId(prefix, given, field));
+    return found && reaches(key, found.workspaceId) ? (found as Owned[P]) : null;
+  }
+
+  async get<P extends keyof Owned>(
+    permission: Permission,
+    prefix: P,
+    given: string,
+    field = "id",
+  ): Promise<Owned[P]> {
+    const found = await this.find(permission, prefix, given, field);
+    if (!found)
+      throw notFound(`${nouns[prefix]} ${formatId(prefix, requireId(prefix, given, field))}`, field);
+    return found;
+  }
+
+  /** An endpoint, if one is named, and the workspace: the endpoint's own unless another is named. */
+  async scope(
+    workspace: Given<string>,
+    endpoint: Given<string>,
+    endpointField: string,
+  ): Promise<{ workspaceId: number; endpointId: number | null }> {
+    const workspaceId = await this.workspaceId("workspace.view", workspace);
+    if (endpoint == null) return { workspaceId, endpointId: null };
+    const found = await this.get("workspace.view", "ep", endpoint, endpointField);
+    if (workspace != null && found.workspaceId !== workspaceId) {
+      throw notFound(`endpoint ${formatId("ep", found.id)}`, endpointField);
+    }
+    return { workspaceId: found.workspaceId, endpointId: found.id };
+  }
+
+  #load(prefix: keyof Owned, id: number): Promise<Owned[keyof Owned] | null> {
+    if (prefix === "key") return this.services.store.read("apiKeyById", id);
+    return this.loaders[nouns[prefix as "ep" | "evt" | "dlv"]].load(id);
+  }
+}
+
+export function noSuchWorkspace(given: string, field: string): Error {
+  const name = given.trim();
+  return notFound(`workspace ${/^\d+$/.test(name) ? `ws_${name}` : name}`, field);
+}
+
+/** For the far end of a relation, which may have been deleted since the near end was read. */
+export function stillThere<T>(value: T | null, noun: string): T {
+  if (value === null) throw notFound(`such ${noun} any more`);
+  return value;
+}

@@ -1,0 +1,67 @@
+import DataLoader from "dataloader";
+import { byId, getOrAdd, groupBy, unique } from "../core/collections.ts";
+import { limits } from "../core/limits.ts";
+import type { Attempt, Delivery } from "../core/model.ts";
+import type { PageRequest } from "../store/paging.ts";
+import type { AttemptRange } from "../store/reads/deliveries.ts";
+import type { DeliveryQuery } from "../store/reads/delivery-log.ts";
+import type { Store } from "../store/store.ts";
+
+// Loaders batch but never cache: a mutation or a subscription would make what they kept stale.
+const uncached = { cache: false };
+
+function loaderById<T extends { id: number }>(
+  read: (ids: number[]) => Promise<T[]>,
+): DataLoader<number, T | null> {
+  return new DataLoader(async (ids) => {
+    const found = byId(await read(unique(ids)));
+    return ids.map((id) => found.get(id) ?? null);
+  }, uncached);
+}
+
+const ownerFields = { workspace: "workspaceId", endpoint: "endpointId", event: "eventId" } as const;
+
+export type DeliveryLogQuery = Omit<DeliveryQuery, "ownerIds">;
+
+export function createLoaders(store: Store) {
+  const logs = new Map<string, DataLoader<number, Delivery[]>>();
+  return {
+    workspace: loaderById((ids) => store.read("workspacesByIds", ids)),
+    endpoint: loaderById((ids) => store.read("endpointsByIds", ids)),
+    event: loaderById((ids) => store.read("eventsByIds", ids)),
+    eventBody: loaderById((ids) => store.read("eventBodies", ids)),
+    delivery: loaderById((ids) => store.read("deliveriesByIds", ids)),
+    pendingOfWorkspace: loaderById((ids) => store.read("pendingCounts", "workspace", ids)),
+    pendingOfEndpoint: loaderById((ids) => store.read("pendingCounts", "endpoint", ids)),
+
+    attempts: new DataLoader<AttemptRange, Attempt[]>(async (ranges) => {
+      const found = groupBy(await store.read("attemptsInRanges", ranges), (attempt) => attempt.deliveryId);
+      return ranges.map(([id, first, last]) =>
+        (found.get(id) ?? []).filter(({ number }) => number >= first && number <= last),
+      );
+    }, uncached),
+
+    /** Pages that differ only in whose log they are from are read together. `onRead` may throw to refuse. */
+    deliveryLog(
+      query: DeliveryLogQuery,
+      page: PageRequest,
+      onRead: () => void,
+    ): DataLoader<number, Delivery[]> {
+      const readPages = async (ownerIds: readonly number[]): Promise<Delivery[][]> => {
+        onRead();
+        const rows = await store.read("listDeliveries", { ...query, ownerIds: unique(ownerIds) }, page);
+        const found = groupBy(rows, (row) => row[ownerFields[query.owner]]);
+        return ownerIds.map((id) => found.get(id) ?? []);
+      };
+      // Bounds what one statement can return.
+      const maxBatchSize = Math.floor(limits.queryRows / page.limit);
+      return getOrAdd(
+        logs,
+        JSON.stringify([query, page]),
+        () => new DataLoader(readPages, { ...uncached, maxBatchSize }),
+      );
+    },
+  };
+}
+
+export type Loaders = ReturnType<typeof createLoaders>;

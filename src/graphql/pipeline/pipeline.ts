@@ -1,0 +1,148 @@
+import {
+  createSourceEventStream,
+  type ExecutionArgs,
+  type ExecutionResult,
+  execute,
+  type GraphQLSchema,
+  getOperationAST,
+  type OperationDefinitionNode,
+} from "graphql";
+import { can } from "../../access/permissions.ts";
+import { HooklineError } from "../../core/errors.ts";
+import { isJsonObject, type JsonValue, parseJson, stringifyJson } from "../../core/json.ts";
+import { limits } from "../../core/limits.ts";
+import { type Caller, Context } from "../context.ts";
+import { createSchema } from "../schema.ts";
+import type { Services } from "../services.ts";
+import type { FeedRequest } from "../types/delivery-change.ts";
+import { type Answer, answer, refusal } from "./answers.ts";
+import { Documents } from "./documents.ts";
+import { type LiveAnswers, Subscriptions } from "./subscriptions.ts";
+import { findVariableFault, plainVariables, type Variables } from "./variables.ts";
+
+export interface Params {
+  query: string;
+  operationName?: string | null | undefined;
+  variables?: Variables | null | undefined;
+}
+
+/** A valid operation, ready to run. */
+export interface Operation {
+  params: Params;
+  definition: OperationDefinitionNode;
+  args: ExecutionArgs & { contextValue: Context; variableValues: Variables };
+}
+
+export const malformed = (message: string): HooklineError => new HooklineError("BAD_USER_INPUT", message);
+
+export const canPublish = (caller: Caller | undefined): boolean =>
+  caller !== undefined && "key" in caller && can(caller.key, "events.publish");
+
+const inputLimits = (caller: Caller | undefined): { tokens: number; jsonValues: number } =>
+  canPublish(caller) ? limits.publisherInput : limits.otherInput;
+
+/** Every transport runs its operations through here, so all have the same keys, limits and errors. */
+export class Pipeline {
+  readonly schema: GraphQLSchema = createSchema();
+  readonly subscriptions: Subscriptions;
+  readonly #documents = new Documents(this.schema);
+
+  constructor(private readonly services: Services) {
+    this.subscriptions = new Subscriptions(services);
+  }
+
+  identify(authorization: string | undefined): Promise<Caller> {
+    return this.services.authenticator.authenticate(authorization).then(
+      (key) => ({ key }),
+      (error) => ({ error }),
+    );
+  }
+
+  /** Reads a request's text, keeping every digit. Throws an error for the caller. */
+  parse(text: string, caller: Caller | undefined): JsonValue {
+    try {
+      return parseJson(text, inputLimits(caller).jsonValues);
+    } catch (error) {
+      // The parser's own message quotes the text, which may hold a credential.
+      const position = /at position \d+/.exec(String(error))?.[0];
+      throw error instanceof SyntaxError
+        ? malformed(`The request is not valid JSON${position ? ` ${position}` : ""}.`)
+        : error;
+    }
+  }
+
+  refuse(error: unknown): Answer {
+    return refusal([error], this.services.logger);
+  }
+
+  prepare(params: Params, caller: Caller): Operation | Answer {
+    try {
+      const document = this.#documents.read(params.query, inputLimits(caller).tokens);
+      if (Array.isArray(document)) return refusal(document, this.services.logger);
+      const { operationName } = params;
+      const definition = getOperationAST(document, operationName);
+      if (!definition) throw malformed("operationName must name one of the query's operations.");
+      const contextValue = new Context(this.services, caller);
+      const args = {
+        schema: this.schema,
+        document,
+        operationName,
+        contextValue,
+        variableValues: params.variables ?? {},
+      };
+      return { params, definition, args };
+    } catch (error) {
+      return this.refuse(error);
+    }
+  }
+
+  /** Runs a query or a mutation. */
+  async execute(operation: Operation): Promise<Answer> {
+    const { definition, args } = operation;
+    let result = await execute(args);
+    // Without data nothing ran, and the variables are why. Most often one holds a number such as 0.50.
+    if (result.data === undefined) result = await execute(this.#withPlainVariables(operation));
+    if (result.data === undefined) return this.#refuseVariables(operation, result);
+    const { overrun } = args.contextValue.budget;
+    const { logger } = this.services;
+    if (overrun && definition.operation === "query") result = { data: null, errors: [overrun as never] };
+    return answer(result, logger);
+  }
+
+  async subscribe(operation: Operation, authorization: string | undefined): Promise<Answer | LiveAnswers> {
+    const { query, operationName, variables } = operation.params;
+    try {
+      const args = this.#withPlainVariables(operation);
+      const source = await createSourceEventStream(args);
+      if (!("filter" in source)) return this.#refuseVariables(operation, source as ExecutionResult);
+      // Checked again, since a revocation may have come while the filter was looked up.
+      const key = await this.services.authenticator.authenticate(authorization);
+      const signature = stringifyJson([query, operationName, variables]);
+      return this.subscriptions.open({ key, filter: (source as FeedRequest).filter, args, signature });
+    } catch (error) {
+      return this.refuse(error);
+    }
+  }
+
+  #withPlainVariables({ args, definition }: Operation): Operation["args"] {
+    return { ...args, variableValues: plainVariables(this.schema, definition, args.variableValues) };
+  }
+
+  #refuseVariables(operation: Operation, { errors = [] }: ExecutionResult): Answer {
+    const { variableValues } = this.#withPlainVariables(operation);
+    const fault = findVariableFault(this.schema, operation.definition, variableValues);
+    return refusal(fault ? [fault] : errors, this.services.logger);
+  }
+}
+
+/** Checks the shape of a GraphQL-over-HTTP request. */
+export function toParams(body: unknown): Params {
+  if (!isJsonObject(body)) throw malformed("The request must be one JSON object, with a query.");
+  const { query, operationName, variables, extensions } = body;
+  if (typeof query !== "string") throw malformed("The request's query must be a string.");
+  if (operationName != null && typeof operationName !== "string")
+    throw malformed("operationName must be a string.");
+  if (variables != null && !isJsonObject(variables)) throw malformed("variables must be a JSON object.");
+  if (extensions != null && !isJsonObject(extensions)) throw malformed("extensions must be a JSON object.");
+  return { query, operationName, variables };
+}

@@ -1,0 +1,80 @@
+import {
+  coerceInputValue,
+  type GraphQLInputType,
+  type GraphQLSchema,
+  getNullableType,
+  isInputObjectType,
+  isListType,
+  type OperationDefinitionNode,
+  typeFromAST,
+} from "graphql";
+import { badInput, type HooklineError } from "../../core/errors.ts";
+import { isJsonObject, RawJson } from "../../core/json.ts";
+import { withoutValues } from "./errors.ts";
+
+export type Variables = Record<string, unknown>;
+
+function* givenVariables(
+  schema: GraphQLSchema,
+  operation: OperationDefinitionNode,
+  variables: Variables,
+): Generator<[name: string, type: GraphQLInputType]> {
+  for (const { variable, type } of operation.variableDefinitions ?? []) {
+    const name = variable.name.value;
+    if (Object.hasOwn(variables, name)) yield [name, typeFromAST(schema, type) as GraphQLInputType];
+  }
+}
+
+function withPlainNumbers(value: unknown, declared: GraphQLInputType): unknown {
+  const type = getNullableType(declared);
+  if (isListType(type)) {
+    return Array.isArray(value)
+      ? value.map((item) => withPlainNumbers(item, type.ofType))
+      : withPlainNumbers(value, type.ofType);
+  }
+  if (isInputObjectType(type) && isJsonObject(value)) {
+    const fields = type.getFields();
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [
+        name,
+        fields[name] ? withPlainNumbers(item, fields[name].type) : item,
+      ]),
+    );
+  }
+  if (!(value instanceof RawJson) || type.name === "JSON") return value;
+  return type.name === "ID" ? value.text : Number(value.text);
+}
+
+/** Only JSON values keep their numbers as written. For an Int or a Float, `0.50` is just a number. */
+export function plainVariables(
+  schema: GraphQLSchema,
+  operation: OperationDefinitionNode,
+  variables: Variables,
+): Variables {
+  const given = [...givenVariables(schema, operation, variables)];
+  return Object.fromEntries(given.map(([name, type]) => [name, withPlainNumbers(variables[name], type)]));
+}
+
+/** The first fault in the variables. The executor's own message quotes the whole input, credentials and all. */
+export function findVariableFault(
+  schema: GraphQLSchema,
+  operation: OperationDefinitionNode,
+  variables: Variables,
+): HooklineError | undefined {
+  let fault: HooklineError | undefined;
+  try {
+    for (const [name, type] of givenVariables(schema, operation, variables)) {
+      coerceInputValue(variables[name], type, (path, _, error) => {
+        const field = [name, ...path].join(".");
+        fault = badInput(
+          field,
+          `Variable $${field}: ${withoutValues(error.originalError?.message ?? error.message)}`,
+        );
+        throw fault;
+      });
+    }
+  } catch (error) {
+    if (error !== fault) throw error;
+  }
+  return fault;
+}

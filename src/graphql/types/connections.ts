@@ -1,0 +1,116 @@
+import type { GraphQLResolveInfo } from "graphql";
+import { badInput } from "../../core/errors.ts";
+import { checkRange, type Given } from "../../core/input.ts";
+import { limits } from "../../core/limits.ts";
+import type { PageRequest, Position } from "../../store/paging.ts";
+import type { Kit, SchemaTypes } from "../builder.ts";
+import type { Context } from "../context.ts";
+
+export interface Page<T> {
+  nodes: T[];
+  hasNextPage: boolean;
+  hasPreviousPage: boolean;
+  count(): Promise<number | null>;
+}
+
+interface PageArgs {
+  first?: Given<number>;
+  after?: Given<string>;
+  last?: Given<number>;
+  before?: Given<string>;
+}
+
+export const pageArgs = (arg: PothosSchemaTypes.RootFieldBuilder<SchemaTypes, unknown>["arg"]) => ({
+  first: arg.int(),
+  after: arg.string(),
+  last: arg.int(),
+  before: arg.string(),
+});
+
+// A cursor holds the position itself, so it stays good when its row changes or goes.
+const toCursor = ({ createdAt, id }: Position): string =>
+  Buffer.from(`${createdAt}:${id}`).toString("base64url");
+
+function fromCursor(cursor: Given<string>, field: string): Position | null {
+  if (cursor == null) return null;
+  const [, createdAt, id] = /^(\d{1,15}):(\d{1,16})$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (id === undefined)
+    throw badInput(field, `${field} must be a cursor from this list's pageInfo or edges.`);
+  return { createdAt: Number(createdAt), id: Number(id) };
+}
+
+export interface List<T> {
+  read(page: PageRequest): Promise<T[]>;
+  count(): Promise<number | null>;
+}
+
+export async function paginate<T>(
+  args: PageArgs,
+  context: Context,
+  info: GraphQLResolveInfo,
+  list: List<T>,
+): Promise<Page<T>> {
+  const { first, last } = args;
+  if (first != null && last != null) throw badInput("last", "Give either first or last, not both.");
+  const size = checkRange(
+    first ?? last ?? limits.defaultPageSize,
+    last == null ? "first" : "last",
+    0,
+    limits.pageSize,
+  );
+  const olderThan = fromCursor(args.after, "after");
+  const newerThan = fromCursor(args.before, "before");
+  const isOldestFirst = last != null || (first == null && newerThan !== null && olderThan === null);
+
+  // One row more than the page shows whether another page follows.
+  const rows = await list.read({ limit: size + 1, isOldestFirst, olderThan, newerThan });
+  const nodes = rows.slice(0, size);
+  context.budget.chargeRows(nodes.length, info);
+  const hasMore = rows.length > size;
+  return {
+    nodes: isOldestFirst ? nodes.reverse() : nodes,
+    hasNextPage: isOldestFirst ? newerThan !== null : hasMore,
+    hasPreviousPage: isOldestFirst ? hasMore : olderThan !== null,
+    count: list.count,
+  };
+}
+
+export function addConnections({ builder }: Kit): void {
+  const cursorAt = (index: number) => (page: Page<Position>) => {
+    const node = page.nodes.at(index);
+    return node ? toCursor(node) : null;
+  };
+  const PageInfo = builder.objectRef<Page<Position>>("PageInfo").implement({
+    fields: (t) => ({
+      hasNextPage: t.exposeBoolean("hasNextPage"),
+      hasPreviousPage: t.exposeBoolean("hasPreviousPage"),
+      startCursor: t.string({ nullable: true, resolve: cursorAt(0) }),
+      endCursor: t.string({ nullable: true, resolve: cursorAt(-1) }),
+    }),
+  });
+
+  for (const name of ["Workspace", "ApiKey", "Endpoint", "Event", "Delivery"] as const) {
+    // Any of the names serves the type checker, since only a node's position is read here.
+    const type = name as "Workspace";
+    const Edge = builder.objectRef<SchemaTypes["Objects"]["Workspace"]>(`${name}Edge`).implement({
+      fields: (t) => ({
+        cursor: t.string({ resolve: toCursor }),
+        node: t.field({ type, resolve: (node) => node }),
+      }),
+    });
+    builder.objectType(`${type}Connection`, {
+      fields: (t) => ({
+        edges: t.field({ type: [Edge], resolve: (page) => page.nodes }),
+        nodes: t.field({ type: [type], resolve: (page) => page.nodes }),
+        pageInfo: t.field({ type: PageInfo, resolve: (page) => page }),
+        totalCount: t.int({
+          nullable: true,
+          resolve(page, _, { budget }) {
+            budget.chargeLookup();
+            return page.count();
+          },
+        }),
+      }),
+    });
+  }
+}

@@ -1,0 +1,89 @@
+import { unique } from "../../core/collections.ts";
+import { requireId } from "../../core/ids.ts";
+import type { Given } from "../../core/input.ts";
+import type { Delivery, DeliveryStatus } from "../../core/model.ts";
+import type { Kit } from "../builder.ts";
+import type { Context } from "../context.ts";
+import type { DeliveryLogQuery } from "../loaders.ts";
+import { filterText, timeRange } from "./arguments.ts";
+import { type List, pageArgs, paginate } from "./connections.ts";
+
+interface Filter {
+  endpointId?: Given<string>;
+  statuses?: Given<DeliveryStatus[]>;
+  eventType?: Given<string>;
+  since?: Given<number>;
+  until?: Given<number>;
+}
+
+function logOf(
+  context: Context,
+  owner: DeliveryLogQuery["owner"],
+  ownerId: number,
+  filter?: Given<Filter>,
+): List<Delivery> {
+  // A publisher holds events too, through its own publish results.
+  context.key("workspace.view");
+  const query: DeliveryLogQuery = {
+    owner,
+    endpointId: filter?.endpointId == null ? null : requireId("ep", filter.endpointId, "filter.endpointId"),
+    statuses: filter?.statuses ? unique(filter.statuses) : null,
+    eventType: filterText(filter?.eventType, "filter.eventType"),
+    ...timeRange(filter),
+  };
+  const { loaders, budget, services } = context;
+  return {
+    read: (page) => loaders.deliveryLog(query, page, () => budget.chargeLookup()).load(ownerId),
+    count: () => services.store.read("countDeliveries", { ...query, ownerIds: [ownerId] }),
+  };
+}
+
+export function addDeliveryLogs({ builder, deliveryStatus }: Kit): void {
+  const DeliveryFilter = builder.inputType("DeliveryFilter", {
+    fields: (t) => ({
+      endpointId: t.id(),
+      statuses: t.field({ type: [deliveryStatus] }),
+      eventType: t.string(),
+      since: t.field({ type: "DateTime" }),
+      until: t.field({ type: "DateTime" }),
+    }),
+  });
+
+  builder.queryField("deliveries", (t) =>
+    t.field({
+      type: "DeliveryConnection",
+      args: { workspaceId: t.arg.id(), filter: t.arg({ type: DeliveryFilter }), ...pageArgs(t.arg) },
+      async resolve(_, { filter, ...args }, context, info) {
+        const ownId = await context.workspaceId("workspace.view", args.workspaceId);
+        // An operator who names an endpoint need not name its workspace too.
+        const endpoint =
+          args.workspaceId == null && filter?.endpointId != null
+            ? await context.find("workspace.view", "ep", filter.endpointId, "filter.endpointId")
+            : null;
+        return paginate(
+          args,
+          context,
+          info,
+          logOf(context, "workspace", endpoint?.workspaceId ?? ownId, filter),
+        );
+      },
+    }),
+  );
+
+  builder.objectField("Endpoint", "deliveries", (t) =>
+    t.field({
+      type: "DeliveryConnection",
+      args: { filter: t.arg({ type: DeliveryFilter }), ...pageArgs(t.arg) },
+      resolve: ({ id }, args, context, info) =>
+        paginate(args, context, info, logOf(context, "endpoint", id, args.filter)),
+    }),
+  );
+
+  builder.objectField("Event", "deliveries", (t) =>
+    t.field({
+      type: "DeliveryConnection",
+      args: pageArgs(t.arg),
+      resolve: ({ id }, args, context, info) => paginate(args, context, info, logOf(context, "event", id)),
+    }),
+  );
+}

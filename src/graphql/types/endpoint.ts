@@ -1,0 +1,109 @@
+import { formatId } from "../../core/ids.ts";
+import { RawJson } from "../../core/json.ts";
+import { configFields, type EndpointConfig, type PayloadFilter } from "../../core/model.ts";
+import type { Kit } from "../builder.ts";
+import { searchFor } from "./arguments.ts";
+import { pageArgs, paginate } from "./connections.ts";
+import { workspaceOf } from "./workspace.ts";
+
+export function addEndpoints({ builder, endpointKind, filterOperator }: Kit): void {
+  const EndpointHealth = builder.enumType("EndpointHealth", { values: ["HEALTHY", "FAILING"] as const });
+
+  const EndpointConfig = builder.objectRef<EndpointConfig>("EndpointConfig").implement({
+    fields: (t) =>
+      Object.fromEntries(configFields.map((name) => [name, t.exposeString(name, { nullable: true })])),
+  });
+
+  const PayloadFilter = builder.objectRef<PayloadFilter>("PayloadFilter").implement({
+    fields: (t) => ({
+      path: t.exposeString("path"),
+      operator: t.expose("operator", { type: filterOperator }),
+      value: t.field({ type: "JSON", nullable: true, resolve: ({ value }) => new RawJson(value) }),
+    }),
+  });
+
+  builder.objectType("Endpoint", {
+    interfaces: ["Node"],
+    fields: (t) => ({
+      id: t.id({ resolve: ({ id }) => formatId("ep", id) }),
+      workspace: t.field({ type: "Workspace", resolve: workspaceOf }),
+      kind: t.expose("kind", { type: endpointKind }),
+      url: t.exposeString("url", { nullable: true }),
+      description: t.exposeString("description"),
+      events: t.stringList({ resolve: ({ options }, _, { budget }) => budget.chargeItems(options.events) }),
+      isActive: t.exposeBoolean("isActive"),
+      config: t.field({ type: EndpointConfig, resolve: ({ options }) => options.config }),
+      headerNames: t.stringList({
+        resolve: ({ options }, _, { budget }) => budget.chargeItems(options.headerNames),
+      }),
+      filters: t.field({
+        type: [PayloadFilter],
+        resolve({ options }, _, { budget }, info) {
+          budget.chargeRows(options.filters.length, info);
+          return options.filters;
+        },
+      }),
+      sampleRate: t.float({ resolve: ({ options }) => options.sampleRate }),
+      retryDelaysSeconds: t.intList({
+        resolve: ({ options }, _, { budget }) => budget.chargeItems(options.retryDelaysSeconds),
+      }),
+      timeoutSeconds: t.int({ resolve: ({ options }) => options.timeoutSeconds }),
+      maxConcurrency: t.int({ resolve: ({ options }) => options.maxConcurrency }),
+      maxPerSecond: t.int({ nullable: true, resolve: ({ options }) => options.maxPerSecond }),
+      ordered: t.boolean({ resolve: ({ options }) => options.ordered }),
+      health: t.field({
+        type: EndpointHealth,
+        resolve: ({ failingSince }) => (failingSince === null ? "HEALTHY" : "FAILING"),
+      }),
+      failingSince: t.expose("failingSince", { type: "DateTime", nullable: true }),
+      pendingCount: t.int({
+        resolve: async ({ id }, _, { loaders }) => (await loaders.pendingOfEndpoint.load(id))?.count ?? 0,
+      }),
+      previousSecretExpiresAt: t.field({
+        type: "DateTime",
+        nullable: true,
+        resolve: ({ previousSecretExpiresAt: time }, _, { services }) =>
+          (time ?? 0) > services.clock.now() ? time : null,
+      }),
+      createdAt: t.expose("createdAt", { type: "DateTime" }),
+      updatedAt: t.expose("updatedAt", { type: "DateTime" }),
+    }),
+  });
+
+  const EndpointFilter = builder.inputType("EndpointFilter", {
+    fields: (t) => ({
+      health: t.field({ type: EndpointHealth }),
+      isActive: t.boolean(),
+      search: t.string(),
+      allWorkspaces: t.boolean(),
+    }),
+  });
+
+  builder.queryFields((t) => ({
+    endpoint: t.field({
+      type: "Endpoint",
+      nullable: true,
+      args: { id: t.arg.id({ required: true }) },
+      resolve: (_, { id }, context) => context.find("workspace.view", "ep", id),
+    }),
+    endpoints: t.field({
+      type: "EndpointConnection",
+      args: { workspaceId: t.arg.id(), filter: t.arg({ type: EndpointFilter }), ...pageArgs(t.arg) },
+      async resolve(_, args, context, info) {
+        const { store } = context.services;
+        const { health, isActive, search, allWorkspaces } = args.filter ?? {};
+        const workspaceId = await context.workspaceId("workspace.view", args.workspaceId);
+        const query = {
+          workspaceId: allWorkspaces && context.key().allWorkspaces ? null : workspaceId,
+          isFailing: health == null ? null : health === "FAILING",
+          isActive: isActive ?? null,
+          search: searchFor("ep", search, "filter.search"),
+        };
+        return paginate(args, context, info, {
+          read: (page) => store.read("listEndpoints", query, page),
+          count: () => store.read("countEndpoints", query),
+        });
+      },
+    }),
+  }));
+}

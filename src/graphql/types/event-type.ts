@@ -1,0 +1,67 @@
+import { RawJson } from "../../core/json.ts";
+import type { EventType } from "../../core/model.ts";
+import type { Kit } from "../builder.ts";
+import { withinInput } from "./arguments.ts";
+
+export function addEventTypes({ builder }: Kit): void {
+  const EventType = builder.objectRef<EventType>("EventType").implement({
+    fields: (t) => ({
+      name: t.exposeString("name"),
+      description: t.exposeString("description"),
+      example: t.field({
+        type: "JSON",
+        nullable: true,
+        resolve: ({ example }) => example && new RawJson(example),
+      }),
+      isCommon: t.exposeBoolean("isCommon"),
+    }),
+  });
+
+  builder.queryField("eventTypes", (t) =>
+    t.field({
+      type: [EventType],
+      async resolve(_, __, context, info) {
+        context.key();
+        const types = await context.services.store.read("listEventTypes");
+        context.budget.chargeRows(types.length, info);
+        return types;
+      },
+    }),
+  );
+
+  const EventTypeInput = builder.inputType("EventTypeInput", {
+    fields: (t) => ({
+      name: t.string({ required: true }),
+      description: t.string(),
+      example: t.field({ type: "JSON" }),
+      isCommon: t.boolean(),
+    }),
+  });
+  const DefineEventTypePayload = builder.objectRef<EventType>("DefineEventTypePayload").implement({
+    fields: (t) => ({ eventType: t.field({ type: EventType, resolve: (type) => type }) }),
+  });
+  const DeleteEventTypePayload = builder.objectRef<string>("DeleteEventTypePayload").implement({
+    fields: (t) => ({ deletedName: t.string({ resolve: (name) => name }) }),
+  });
+
+  builder.mutationFields((t) => ({
+    defineEventType: t.field({
+      type: DefineEventTypePayload,
+      nullable: true,
+      args: { input: t.arg({ type: EventTypeInput, required: true }) },
+      resolve(_, { input }, context) {
+        context.key("server.manage");
+        return withinInput(() => context.services.catalogue.define(input));
+      },
+    }),
+    deleteEventType: t.field({
+      type: DeleteEventTypePayload,
+      nullable: true,
+      args: { name: t.arg.string({ required: true }) },
+      resolve(_, { name }, context) {
+        context.key("server.manage");
+        return context.services.catalogue.delete(name);
+      },
+    }),
+  }));
+}

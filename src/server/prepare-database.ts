@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { encryptionKeyBytes, Vault } from "../core/encryption.ts";
+import { conflict } from "../core/errors.ts";
+import { initialCatalogue } from "../events/initial-catalogue.ts";
+import type { SqliteLocation } from "../store/location.ts";
+import type { Store } from "../store/store.ts";
+import { parseEncryptionKey, type Settings } from "./settings.ts";
+
+export const keyFileOf = ({ path }: SqliteLocation): string => `${path}.key`;
+
+function findKey({ encryptionKey, database }: Settings, isNew: boolean): { key: Buffer; source: string } {
+  if (encryptionKey) return { key: encryptionKey, source: "HOOKLINE_ENCRYPTION_KEY" };
+  if (database.kind === "postgres") throw missingKeyForPostgres();
+  const path = keyFileOf(database);
+  if (!existsSync(path)) {
+    if (!isNew)
+      throw conflict(
+        `The database's encryption key is missing. Restore ${path}, or set HOOKLINE_ENCRYPTION_KEY.`,
+      );
+    writeFileSync(path, `${randomBytes(encryptionKeyBytes).toString("base64")}\n`, {
+      mode: 0o600,
+      flush: true,
+    });
+  }
+  const text = readFileSync(path, "utf8").trim();
+  try {
+    return { key: parseEncryptionKey(text), source: path };
+  } catch {
+    throw conflict(`${path} must hold the encryption key: 32 bytes in base64.`);
+  }
+}
+
+export const missingKeyForPostgres = (): Error =>
+  conflict(
+    "HOOKLINE_ENCRYPTION_KEY is required with PostgreSQL. It takes 32 bytes in base64, such as the output of " +
+      "`openssl rand -base64 32`, and must be the same for every process.",
+  );
+
+/** Checks the encryption key before anything is changed, and then brings the database up to date. */
+export async function prepareDatabase(store: Store, settings: Settings): Promise<Vault> {
+  const storedCheck = await store.ask("encryptionCheck");
+  const { key, source } = findKey(settings, storedCheck === null);
+  const vault = new Vault(key);
+  const verify = (check: string | null): void => {
+    if (check === null || vault.open(check) !== null) return;
+    throw conflict(
+      `The encryption key in ${source} is not the one that this database was made with. ` +
+        "Set HOOKLINE_ENCRYPTION_KEY to that key. Nothing was changed.",
+    );
+  };
+  verify(storedCheck);
+  // Again, because another process may have filled a new database first.
+  verify(await store.write("prepareDatabase", vault.seal("hookline"), initialCatalogue));
+  return vault;
+}

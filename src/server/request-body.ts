@@ -1,0 +1,40 @@
+import { isUtf8 } from "node:buffer";
+import type { IncomingMessage } from "node:http";
+import { limitExceeded } from "../core/errors.ts";
+import { formatBytes, limits } from "../core/limits.ts";
+import { malformed } from "../graphql/pipeline/pipeline.ts";
+import type { Ticket } from "./intake.ts";
+
+const tooLarge = (): Error =>
+  limitExceeded(`A request may take at most ${formatBytes(limits.requestBytes)}.`);
+
+/** After a refusal the rest of the body is read and dropped, so that the caller gets to see the answer. */
+export function readBody(request: IncomingMessage, ticket: Ticket): Promise<string> {
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers["content-length"]) > limits.requestBytes) throw tooLarge();
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    const onData = (chunk: Buffer): void => {
+      try {
+        bytes += chunk.length;
+        if (bytes > limits.requestBytes) throw tooLarge();
+        ticket.add(chunk.length);
+        chunks.push(chunk);
+      } catch (error) {
+        request.off("data", onData).off("end", onEnd).resume();
+        chunks.length = 0;
+        reject(error);
+      }
+    };
+    const onEnd = (): void => {
+      const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes);
+      chunks.length = 0;
+      // Decoding would silently turn bad bytes into U+FFFD, and store that.
+      if (isUtf8(body)) resolve(body.toString());
+      else reject(malformed("The request must be encoded as UTF-8."));
+    };
+    const onAbort = (): void => reject(malformed("The request was cut off."));
+    if (request.destroyed) onAbort();
+    request.on("data", onData).on("end", onEnd).on("error", onAbort);
+  });
+}

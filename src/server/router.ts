@@ -1,0 +1,69 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { requirePermission } from "../access/permissions.ts";
+import { notFound, unavailable } from "../core/errors.ts";
+import type { Pipeline } from "../graphql/pipeline/pipeline.ts";
+import type { Services } from "../graphql/services.ts";
+import { handleCors } from "./cors.ts";
+import { createGraphqlHandler } from "./graphql-http.ts";
+import type { Intake } from "./intake.ts";
+import { createMetrics } from "./metrics.ts";
+import type { Settings } from "./settings.ts";
+
+interface Parts {
+  services: Services;
+  pipeline: Pipeline;
+  intake: Intake;
+  settings: Settings;
+}
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+function reply(
+  response: ServerResponse,
+  status: number,
+  text: string,
+  type = "text/plain; charset=utf-8",
+): void {
+  response.writeHead(status, { "content-type": type, "cache-control": "no-store" }).end(text);
+}
+
+export function createRouter({ services, pipeline, intake, settings }: Parts): RequestListener {
+  const { store, authenticator } = services;
+  const graphql = createGraphqlHandler(pipeline, intake);
+  const readMetrics = createMetrics(services);
+  // Shared while under way, since anyone may ask.
+  let probing: Promise<void> | undefined;
+
+  const routes: Record<string, Handler> = {
+    "/graphql": async (request, response) =>
+      handleCors(settings.corsOrigins, request, response) ? undefined : graphql(request, response),
+    "/healthz": async (_, response) => reply(response, 200, "ok\n"),
+    async "/readyz"(_, response) {
+      if (intake.isClosed) throw unavailable("The server is stopping.");
+      if (!store.isInSync) throw unavailable("The database is not available.");
+      probing ??= store.write("probe").finally(() => {
+        probing = undefined;
+      });
+      await probing;
+      reply(response, 200, "ready\n");
+    },
+    async "/metrics"(request, response) {
+      requirePermission(await authenticator.authenticate(request.headers.authorization), "server.manage");
+      const { text, type } = await readMetrics();
+      reply(response, 200, text, type);
+    },
+  };
+  const unknownPath: Handler = async () => {
+    throw notFound("such page. The API is at /graphql");
+  };
+
+  return (request, response) => {
+    const path = (request.url ?? "").replace(/\/?(\?.*)?$/s, "");
+    const handle = (path.startsWith("/") && routes[path]) || unknownPath;
+    handle(request, response).catch((error) => {
+      const { refusal } = pipeline.refuse(error);
+      if (response.headersSent) response.destroy();
+      else reply(response, refusal?.status ?? 500, `${refusal?.errors[0]?.message}\n`);
+    });
+  };
+}

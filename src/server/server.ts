@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
+import { conflict } from "../core/errors.ts";
+import { Housekeeping } from "../deliveries/housekeeping.ts";
+import { Pipeline } from "../graphql/pipeline/pipeline.ts";
+import type { Services } from "../graphql/services.ts";
+import { explainForOperator } from "../store/location.ts";
+import { Store } from "../store/store.ts";
+import { Intake } from "./intake.ts";
+import { missingKeyForPostgres } from "./prepare-database.ts";
+import { createRouter } from "./router.ts";
+import { createServices } from "./services.ts";
+import type { Settings } from "./settings.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { WebSockets } from "./websocket.ts";
+
+export interface RunningServer {
+  url: string;
+  /** The token of the operator key that a first start makes. It is never available again. */
+  firstKey: string | null;
+  services: Services;
+  /** Stops taking work, finishes and records what is in flight, and closes the database. */
+  stop(): Promise<void>;
+}
+
+// Longer than the idle time-out of common proxies, which would otherwise reuse a connection as we close it.
+const keepAliveMs = 75_000;
+const requestTimeoutMs = 60_000;
+const finishRequestsMs = 10_000;
+
+async function serve(store: Store, settings: Settings, surroundings: Surroundings): Promise<RunningServer> {
+  const { clock, logger } = surroundings;
+  await store.listen();
+  const services = await createServices(store, settings, surroundings);
+  const pipeline = new Pipeline(services);
+  const intake = new Intake();
+  const http = createServer(
+    { keepAliveTimeout: keepAliveMs, requestTimeout: requestTimeoutMs },
+    createRouter({ services, pipeline, intake, settings }),
+  );
+  const webSockets = new WebSockets(http, pipeline, intake, logger);
+
+  await services.dispatcher.start();
+  const housekeeping = new Housekeeping(store, clock, logger, settings.retentionDays);
+  store.on("commit", (changes, published) => published && housekeeping.onCommit(changes));
+  store.on("gap", () => pipeline.subscriptions.interruptAll());
+
+  let stopping: Promise<void> | undefined;
+  const stopWork = async (): Promise<void> => {
+    http.close();
+    const requests = Promise.race([intake.close(), delay(finishRequestsMs, null, { ref: false })]);
+    await Promise.all([requests, services.dispatcher.stop(), housekeeping.stop()]);
+    await webSockets.close();
+    http.closeAllConnections();
+  };
+
+  try {
+    await once(http.listen({ port: settings.port, host: settings.host, backlog: 4096 }), "listening").catch(
+      (error) => {
+        throw conflict(
+          `Cannot listen on ${settings.host}:${settings.port} (${error.code}). Set HOST or PORT to a free one.`,
+        );
+      },
+    );
+    const { address, family, port } = http.address() as AddressInfo;
+    return {
+      url: `http://${family === "IPv6" ? `[${address}]` : address}:${port}`,
+      // Last of all, so that no failed start can make a key that nobody sees.
+      firstKey: await services.keys.createFirst(),
+      services,
+      stop: () => (stopping ??= stopWork().then(() => store.close())),
+    };
+  } catch (error) {
+    await stopWork();
+    throw error;
+  }
+}
+
+export async function startServer(settings: Settings, surroundings: Surroundings): Promise<RunningServer> {
+  const location = settings.database;
+  if (location.kind === "postgres" && !settings.encryptionKey) throw missingKeyForPostgres();
+  let store: Store | undefined;
+  try {
+    store = await Store.open({ ...surroundings, location, role: "server" });
+    return await serve(store, settings, surroundings);
+  } catch (error) {
+    await store?.close();
+    throw explainForOperator(error, location);
+  }
+}

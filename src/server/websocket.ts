@@ -1,0 +1,168 @@
+import { once } from "node:events";
+import type { Server as HttpServer } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
+import type { ExecutionArgs, ExecutionResult, GraphQLError } from "graphql";
+import { CloseCode, handleProtocols, makeServer, type Server, type SubscribePayload } from "graphql-ws";
+import type { Logger } from "pino";
+import { type WebSocket, WebSocketServer } from "ws";
+import { messageOf } from "../core/errors.ts";
+import { RawJson, stringifyJson } from "../core/json.ts";
+import { limits } from "../core/limits.ts";
+import type { Caller } from "../graphql/context.ts";
+import type { Answer } from "../graphql/pipeline/answers.ts";
+import type { Pipeline } from "../graphql/pipeline/pipeline.ts";
+import type { Intake } from "./intake.ts";
+
+interface Peer {
+  socket: WebSocket;
+  authorization?: string | undefined;
+  /** As last identified. It only sizes the input limits; each operation is identified afresh. */
+  caller?: Caller;
+  /** Called when a message's operation turns into a stream, and so stops counting as under way. */
+  onStreaming: WeakMap<object, () => void>;
+}
+
+const tryAgainLater = 1013;
+const goingAway = 1001;
+const pingEveryMs = 30_000;
+const maxOperationsUnderWay = 64;
+const closeWaitMs = 1000;
+
+/** graphql-ws at /graphql. Its own `ws` adapter would read and write numbers inexactly. */
+export class WebSockets {
+  readonly #sockets: WebSocketServer;
+  readonly #protocol: Server<Peer>;
+  readonly #unanswered = new WeakSet<WebSocket>();
+  readonly #pinger = setInterval(() => this.#ping(), pingEveryMs).unref();
+  /** The message being sent. graphql-ws calls the replacer and then `send`, with nothing in between. */
+  #outgoing = "";
+
+  constructor(
+    http: HttpServer,
+    private readonly pipeline: Pipeline,
+    private readonly intake: Intake,
+    private readonly logger: Logger,
+  ) {
+    const outcomeOf = ({ rootValue }: ExecutionArgs): ExecutionResult => rootValue as ExecutionResult;
+    this.#protocol = makeServer<Record<string, unknown>, Peer>({
+      async onConnect({ connectionParams, extra: peer }) {
+        const given = Object.entries(connectionParams ?? {}).find(
+          ([name]) => name.toLowerCase() === "authorization",
+        );
+        peer.authorization = typeof given?.[1] === "string" ? given[1] : undefined;
+        peer.caller = await pipeline.identify(peer.authorization);
+      },
+      onSubscribe: ({ extra: peer }, _, payload) => this.#run(peer, payload),
+      execute: outcomeOf,
+      subscribe: outcomeOf,
+      onNext: (_context, _id, _payload, _args, answer) => new RawJson((answer as Answer).json) as object,
+      onError: (_context, _id, _payload, errors) => errors,
+      jsonMessageReplacer: (_, message) => {
+        this.#outgoing = stringifyJson(message);
+      },
+    });
+    this.#sockets = new WebSocketServer({
+      noServer: true,
+      path: "/graphql",
+      maxPayload: limits.requestBytes,
+      handleProtocols,
+    });
+    http.on("upgrade", (request, socket, head) => {
+      this.#sockets.handleUpgrade(request, socket, head, (webSocket) => this.#serve(webSocket));
+    });
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#pinger);
+    this.pipeline.subscriptions.interruptAll();
+    for (const socket of this.#sockets.clients) socket.close(goingAway, "The server is stopping");
+    const closed = once(this.#sockets, "close");
+    this.#sockets.close();
+    await Promise.race([closed, delay(closeWaitMs, null, { ref: false })]);
+    for (const socket of this.#sockets.clients) socket.terminate();
+  }
+
+  /** Runs the whole operation, and leaves graphql-ws only the sending of its outcome. */
+  async #run(peer: Peer, payload: SubscribePayload): Promise<ExecutionArgs | GraphQLError[]> {
+    const errorsOf = (answer: Answer): GraphQLError[] => answer.refusal?.errors as GraphQLError[];
+    peer.caller = await this.pipeline.identify(peer.authorization);
+    const operation = this.pipeline.prepare(payload, peer.caller);
+    if (!("args" in operation)) return errorsOf(operation);
+    const outcome = await (operation.definition.operation === "subscription"
+      ? this.pipeline.subscribe(operation, peer.authorization)
+      : this.pipeline.execute(operation));
+    if ("next" in outcome) {
+      peer.onStreaming.get(payload)?.();
+      outcome.onInterrupt = (reason) =>
+        reason === "revoked"
+          ? peer.socket.close(CloseCode.Forbidden, "The API key has been revoked or has expired")
+          : peer.socket.close(tryAgainLater, "Changes may have been missed. Reconnect and refetch.");
+    } else if (outcome.refusal) return errorsOf(outcome);
+    return { ...operation.args, rootValue: outcome };
+  }
+
+  #serve(socket: WebSocket): void {
+    const peer: Peer = { socket, onStreaming: new WeakMap() };
+    const onClosed = this.#protocol.opened(
+      {
+        protocol: socket.protocol,
+        // Resolves when the text has left, so a subscriber that does not read is sent no more.
+        send: () => new Promise((resolve) => socket.send(this.#outgoing, () => resolve())),
+        close: (code, reason) => socket.close(code, reason),
+        onMessage: (handle) => this.#read(peer, handle),
+      },
+      peer,
+    );
+    socket.on("error", (err) => this.logger.debug({ err }, "A WebSocket failed"));
+    socket.on("pong", () => this.#unanswered.delete(socket));
+    socket.once("close", (code, reason) => void onClosed(code, String(reason)));
+  }
+
+  #read(peer: Peer, handle: (message: string) => Promise<void>): void {
+    const { socket } = peer;
+    let underWay = 0;
+    socket.on("message", async (bytes: Buffer) => {
+      const text = bytes.toString();
+      let finish = (): void => {};
+      try {
+        const ticket = this.intake.admit(peer.caller);
+        if (++underWay >= maxOperationsUnderWay) socket.pause();
+        finish = () => {
+          finish = () => {};
+          ticket.release();
+          if (--underWay < maxOperationsUnderWay) socket.resume();
+        };
+        ticket.add(bytes.length);
+        const message = this.pipeline.parse(text, peer.caller) as { payload?: unknown } | null;
+        if (message?.payload instanceof Object) peer.onStreaming.set(message.payload, finish);
+        // graphql-ws takes a parsed message too, though its types do not say so.
+        await handle((typeof message === "string" ? text : message) as string);
+      } catch (error) {
+        this.#refuse(socket, text, error);
+      } finally {
+        finish();
+      }
+    });
+  }
+
+  /** Answers a message that could not be taken in, as its operation's error if its id can be made out. */
+  #refuse(socket: WebSocket, text: string, error: unknown): void {
+    const { errors, status } = this.pipeline.refuse(error).refusal as NonNullable<Answer["refusal"]>;
+    const id = /^\{(?:\s*"type":\s*"subscribe",)?\s*"id":\s*"([\w-]{1,100})"/.exec(text)?.[1];
+    if (id !== undefined && status !== 400)
+      socket.send(JSON.stringify({ id, type: "error", payload: errors }));
+    else
+      socket.close(
+        status >= 500 ? tryAgainLater : CloseCode.BadRequest,
+        messageOf(errors[0]?.message).slice(0, 120),
+      );
+  }
+
+  #ping(): void {
+    for (const socket of this.#sockets.clients) {
+      if (this.#unanswered.has(socket)) socket.terminate();
+      this.#unanswered.add(socket);
+      socket.ping();
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { defineConfig } from "vitest/config";
+
+const shared = {
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  // Tests run the built product as Node loads it, worker threads and all.
+  server: { deps: { external: [/\/dist\//] } },
+};
+const behaviour = "test/behaviour/**/*.test.ts";
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { test: { ...shared, name: "sqlite", include: [behaviour, "test/{unit,sqlite}/**/*.test.ts"] } },
+      {
+        test: {
+          ...shared,
+          name: "postgres",
+          include: [behaviour, "test/cluster/**/*.test.ts"],
+          globalSetup: "test/support/postgres-setup.ts",
+        },
+      },
+      { test: { ...shared, name: "browser", include: ["test/browser/**/*.test.ts"] } },
+    ],
+  },
+});
