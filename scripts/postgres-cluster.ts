@@ -33,7 +33,7 @@ export interface PostgresCluster {
 }
 
 export const POSTGRES_MISSING =
-  "PostgreSQL's server programs are neither under /usr/lib/postgresql nor on PATH (Debian: apt install postgresql)";
+  "PostgreSQL's server is neither under /usr/lib/postgresql nor on PATH (Debian: apt install postgresql)";
 
 const DEBIAN_ROOT = "/usr/lib/postgresql";
 const START_TIMEOUT_MS = 60_000;

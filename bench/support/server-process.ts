@@ -1,0 +1,97 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import type { Scope } from "./scope.ts";
+import { waitFor } from "./wait.ts";
+
+export type Environment = Record<string, string>;
+
+interface Launch {
+  name: string;
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+  isReady(output: string): boolean | Promise<boolean>;
+}
+
+const STOP_TIMEOUT_MS = 40_000;
+/** Linux reports CPU time in hundredths of a second. */
+const MS_PER_TICK = 10;
+
+/** A server that the benchmark started. Its CPU and memory are read from /proc, and are NaN without it. */
+export class ServerProcess {
+  private output = "";
+  private isStopping = false;
+
+  private constructor(
+    private readonly name: string,
+    private readonly child: ChildProcess,
+  ) {
+    const remember = (text: unknown) => {
+      this.output = `${this.output}${text}`.slice(-4000);
+    };
+    child.on("error", remember);
+    child.stdout?.on("data", remember);
+    child.stderr?.on("data", remember);
+    child.on("close", (code, signal) => {
+      if (this.isStopping && (code === 0 || signal === "SIGTERM")) return;
+      console.error(`${name} ended with ${signal ?? `code ${code}`}:\n${this.output}`);
+    });
+  }
+
+  static async start(scope: Scope, launch: Launch): Promise<ServerProcess> {
+    // Nothing but PATH is inherited: the caller's settings and tsx's loader must not reach what is measured.
+    const env = { PATH: process.env.PATH, ...launch.env };
+    const child = spawn(launch.command, launch.args, { cwd: launch.cwd, env, stdio: "pipe" });
+    const server = new ServerProcess(launch.name, child);
+    scope.defer(() => server.stop());
+    await waitFor(`${launch.name} to be ready`, () => {
+      if (!server.isRunning) throw new Error(`${launch.name} did not start`);
+      return launch.isReady(server.output);
+    });
+    return server;
+  }
+
+  async stop(): Promise<void> {
+    if (!this.isRunning) return;
+    this.isStopping = true;
+    this.child.kill("SIGTERM");
+    const timer = setTimeout(() => {
+      console.error(`${this.name} still ran ${STOP_TIMEOUT_MS / 1000} s after SIGTERM`);
+      this.child.kill("SIGKILL");
+    }, STOP_TIMEOUT_MS);
+    await once(this.child, "exit");
+    clearTimeout(timer);
+  }
+
+  /** User and system time of all threads. */
+  cpuMs(): number {
+    const fields = this.proc("stat").split(") ").at(-1)?.split(" ") ?? [];
+    return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK;
+  }
+
+  residentBytes(): number {
+    return this.statusBytes("VmRSS");
+  }
+
+  peakResidentBytes(): number {
+    return this.statusBytes("VmHWM");
+  }
+
+  private get isRunning(): boolean {
+    return this.child.pid !== undefined && this.child.exitCode === null && this.child.signalCode === null;
+  }
+
+  private statusBytes(field: string): number {
+    return Number(new RegExp(`${field}:\\s*(\\d+) kB`).exec(this.proc("status"))?.[1]) * 1024;
+  }
+
+  private proc(file: string): string {
+    try {
+      return readFileSync(`/proc/${this.child.pid}/${file}`, "utf8");
+    } catch {
+      return "";
+    }
+  }
+}

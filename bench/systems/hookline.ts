@@ -1,0 +1,62 @@
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { freePort } from "../../scripts/postgres-cluster.ts";
+import type { Settings } from "../settings.ts";
+import type { Scope } from "../support/scope.ts";
+import { type Environment, ServerProcess } from "../support/server-process.ts";
+import { HooklineApi } from "./hookline-api.ts";
+import { diskEnvironment } from "./slow-disk.ts";
+import { postgresUrl } from "./storage.ts";
+import { answersReady, type System } from "./system.ts";
+
+export const DATABASES = ["sqlite", "postgres"] as const;
+export type Database = (typeof DATABASES)[number];
+
+export interface Hookline extends System {
+  api: HooklineApi;
+  /** Stops it and starts it on the same data and port. Gives the milliseconds from the start to ready. */
+  restart(env?: Environment): Promise<number>;
+}
+
+export async function startHookline(
+  scope: Scope,
+  settings: Settings,
+  database: Database,
+  extraEnv: Environment = {},
+): Promise<Hookline> {
+  // Also the working folder, so that no .env file changes the defaults.
+  const folder = scope.temporaryFolder();
+  const url =
+    database === "sqlite" ? `file:${join(folder, "hookline.db")}` : await postgresUrl(scope, settings);
+  const api = new HooklineApi(await freePort(), `hl_${randomBytes(24).toString("hex")}`);
+  const env = {
+    DATABASE_URL: url,
+    PORT: `${api.port}`,
+    HOOKLINE_ALLOW_NETWORKS: "127.0.0.0/8",
+    HOOKLINE_OPERATOR_KEY: api.token,
+    HOOKLINE_ENCRYPTION_KEY: randomBytes(32).toString("base64"),
+    ...diskEnvironment(scope, settings),
+    ...extraEnv,
+  };
+  const launch = (changes: Environment = {}) =>
+    ServerProcess.start(scope, {
+      name: "Hookline",
+      command: process.execPath,
+      args: [...settings.nodeFlags, settings.hookline, "serve"],
+      cwd: folder,
+      env: { ...env, ...changes },
+      isReady: () => answersReady(api.port),
+    });
+
+  const hookline: Hookline = {
+    api,
+    process: await launch(),
+    async restart(changes) {
+      await hookline.process.stop();
+      const start = performance.now();
+      hookline.process = await launch(changes);
+      return performance.now() - start;
+    },
+  };
+  return hookline;
+}

@@ -1,0 +1,43 @@
+import { randomBytes } from "node:crypto";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { freePort } from "../../scripts/postgres-cluster.ts";
+import type { Scope } from "../support/scope.ts";
+import { ServerProcess } from "../support/server-process.ts";
+import { Api, type Workspace } from "./api.ts";
+import { answersReady, type System } from "./system.ts";
+
+const pathTo = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
+
+/** Peers are compiled first, as Hookline is: tsx's loader and helper code would slow them. */
+async function compile(name: string): Promise<string> {
+  const outfile = pathTo(`../node_modules/.cache/peers/${name}.mjs`);
+  await build({
+    entryPoints: [pathTo(`../peers/${name}.ts`)],
+    outfile,
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+  });
+  return outfile;
+}
+
+export async function startPeer(scope: Scope, name: string, storageUrl = ""): Promise<System> {
+  const api = new Api(await freePort(), randomBytes(24).toString("hex"));
+  const server = await ServerProcess.start(scope, {
+    name,
+    command: process.execPath,
+    args: [await compile(name)],
+    cwd: scope.temporaryFolder(),
+    env: { NODE_ENV: "production", PORT: `${api.port}`, API_KEY: api.token, STORAGE_URL: storageUrl },
+    isReady: () => answersReady(api.port),
+  });
+  // A peer has one workspace and one key.
+  const workspace: Workspace = {
+    port: api.port,
+    token: api.token,
+    addEndpoint: (input) => api.createEndpoint(input),
+  };
+  return { process: server, api: { createWorkspace: async () => workspace } };
+}
