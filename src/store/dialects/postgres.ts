@@ -26,7 +26,9 @@ function createDialect(processId: string): Dialect {
     joinPicked: (clauses) => sql`CROSS JOIN LATERAL (SELECT d.* FROM "Delivery" d ${clauses}) d`,
     ownsLane: (endpointId) =>
       sql`${endpointId} + 0 = ANY(ARRAY(SELECT "endpointId" FROM "Lease" WHERE "processId" = ${processId}))`,
-    findTable: (name) => sql`SELECT 1 AS "found" WHERE to_regclass(${`"${name}"`}) IS NOT NULL`,
+    // Not to_regclass, whose cache can miss a table that was made while this session waited for a lock.
+    findTable: (name) =>
+      sql`SELECT 1 AS "found" FROM pg_tables WHERE tablename = ${name} AND schemaname = current_schema()`,
     async nextIds(db, counter, count) {
       const row = await db.queryOne<{ ids: string }>(sql`
         SELECT json_agg(nextval(${`"${counter}_id_seq"`}))::text AS "ids" FROM generate_series(1, ${count}::int)`);
