@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command, Option } from "commander";
 import { HooklineError } from "../core/errors.ts";
 import { roles } from "../core/model.ts";
+import { numberBetween } from "./option-values.ts";
 
 const { version, description } = JSON.parse(
   readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
@@ -13,6 +14,19 @@ program
   .command("serve")
   .description("run the API and deliver events; settings come from the environment or .env")
   .action(async () => (await import("./serve.ts")).serve());
+
+program
+  .command("demo")
+  .description("try the dashboard on a throw-away database, with sample traffic and local receivers")
+  .addOption(
+    new Option("--port <port>", "the port to prefer")
+      .env("PORT")
+      .default(4000)
+      .argParser(numberBetween(0, 65_535)),
+  )
+  .option("--rate <count>", "events to publish each second", numberBetween(1, 2000), 8)
+  .option("--events <count>", "stop publishing after this many", numberBetween(0, 1_000_000), 30_000)
+  .action(async (options) => (await import("./demo/demo.ts")).demo(options));
 
 program
   .command("keys")
