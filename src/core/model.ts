@@ -3,7 +3,7 @@
 export const roles = ["VIEWER", "PUBLISHER", "ADMIN", "OWNER", "OPERATOR"] as const;
 export type Role = (typeof roles)[number];
 
-export const endpointKinds = ["EVENT", "SIEM"] as const;
+export const endpointKinds = ["EVENT", "SIEM", "DISCORD", "TELEGRAM", "SENTRY", "SLACK"] as const;
 export type EndpointKind = (typeof endpointKinds)[number];
 
 /** A status is stored as its position in this list. */

@@ -71,8 +71,14 @@ export interface Reply {
 
 export type Verdict =
   /** `pauseMs` holds the lane back, for a service that says its limit is now used up. */
-  | { outcome: "delivered"; pauseMs?: number }
-  | { outcome: "failed"; error: string; isPermanent?: boolean; retryAfterMs?: number | undefined }
+  | { outcome: "delivered"; pauseMs?: number | undefined }
+  | {
+      outcome: "failed";
+      error: string;
+      isPermanent?: boolean;
+      retryAfterMs?: number | undefined;
+      pauseMs?: number | undefined;
+    }
   /** Pauses the lane and costs no attempt, unless it goes on for too long. */
   | { outcome: "rateLimited"; error: string; pauseMs: number }
   /** Saves the new configuration and sends again, at no cost. */

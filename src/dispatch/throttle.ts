@@ -6,7 +6,11 @@ const startingConcurrency = 8;
 // Timers fire late, so a fast rate may catch up by this much. The spacing is widened to pay for it.
 const catchUpMs = 10;
 const shortestPauseMs = 100;
-const longestPauseMs = 30 * minuteMs;
+const longestPauseMs = hourMs;
+// A service that keeps refusing is asked ever less often: after at least this share of the time it has refused.
+const backOffShare = 0.1;
+// Near a service's limit, sends go one at a time: parallel ones would be refused, and Discord bans for that.
+const cautionMs = minuteMs;
 // A service that accepts nothing for this long is failing, whatever it calls it.
 const patienceMs = hourMs;
 
@@ -16,6 +20,7 @@ export class Throttle {
   nextSendAt = 0;
   #concurrency = startingConcurrency;
   #limitedSince: number | null = null;
+  #cautiousUntil = 0;
 
   concurrency({ ordered, maxConcurrency }: EndpointOptions): number {
     return ordered ? 1 : Math.min(this.#concurrency, maxConcurrency);
@@ -33,12 +38,11 @@ export class Throttle {
   ): void {
     if (verdict.outcome === "rateLimited") {
       this.#limitedSince ??= endedAt;
-      this.#concurrency = 1;
-      this.#pause(endedAt, verdict.pauseMs);
+      this.#pause(endedAt, Math.max(verdict.pauseMs, (endedAt - this.#limitedSince) * backOffShare));
     } else if (httpStatus !== null) {
       this.#limitedSince = null;
-      this.#concurrency = Math.min(this.#concurrency + 1, maxConcurrency);
-      if (verdict.outcome === "delivered" && verdict.pauseMs) this.#pause(endedAt, verdict.pauseMs);
+      if (endedAt >= this.#cautiousUntil) this.#concurrency = Math.min(this.#concurrency + 1, maxConcurrency);
+      if (verdict.outcome !== "moved" && verdict.pauseMs) this.#pause(endedAt, verdict.pauseMs);
     } else if (failureReason === "TIMEOUT") {
       this.#concurrency = Math.max(1, Math.floor(this.#concurrency / 2));
     }
@@ -54,5 +58,7 @@ export class Throttle {
       this.nextSendAt,
       now + Math.min(Math.max(pauseMs, shortestPauseMs), longestPauseMs),
     );
+    this.#concurrency = 1;
+    this.#cautiousUntil = this.nextSendAt + cautionMs;
   }
 }

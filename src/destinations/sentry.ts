@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import { isoTime, minuteMs } from "../core/clock.ts";
+import { dataOf } from "../core/envelope.ts";
+import { badInput } from "../core/errors.ts";
+import { formatId } from "../core/ids.ts";
+import type { EndpointConfig } from "../core/model.ts";
+import { isAlertType } from "../core/own-events.ts";
+import type { Destination, Message, Reply, Verdict } from "./destination.ts";
+import { isSuccess } from "./replies.ts";
+import { clientName, judgeRefusal, replyJson, secondsToMs } from "./service.ts";
+import { summarise, type Tone } from "./summary.ts";
+import { cut } from "./text.ts";
+import { maskUserInfo, parseHttpUrl } from "./urls.ts";
+
+const example = "https://<key>@o1.ingest.sentry.io/<project>";
+const levels: Record<Tone, string> = { neutral: "info", good: "info", warning: "warning", bad: "error" };
+const ourCategories = ["", "error", "default"];
+// At three bytes each, within the 16 kB of an `extra` item.
+const maxDataLength = 5000;
+
+/** Sentry drops an id that it has seen, which suits an automatic retry but not a manual one. Shaped as a UUID v4. */
+function eventIdOf({ deliveryId, budgetStart }: Message): string {
+  const hex = createHash("sha256").update(`${deliveryId}.${budgetStart}`).digest("hex");
+  return `${hex.slice(0, 12)}4${hex.slice(13, 16)}8${hex.slice(17, 32)}`;
+}
+
+function envelopeOf(message: Message, config: EndpointConfig, now: number): string {
+  const { type, deliveryId, isTest, body } = message;
+  const { title, subject, tone, fields, timestamp, workspaceId, data } = summarise(message);
+  const event_id = eventIdOf(message);
+  const event = JSON.stringify({
+    event_id,
+    timestamp,
+    platform: "other",
+    logger: "hookline",
+    level: levels[tone],
+    logentry: { formatted: subject ? `${title}: ${subject}` : title },
+    ...config,
+    // One issue for each type, and for alerts one for each endpoint. No publisher can make an alert.
+    fingerprint: [
+      "hookline",
+      type,
+      ...(isTest ? ["test"] : isAlertType(type) ? [String(data.endpoint_id)] : []),
+    ],
+    tags: {
+      event_type: type,
+      workspace: formatId("ws", workspaceId),
+      delivery: formatId("dlv", deliveryId),
+      ...(isTest && { test: "true" }),
+    },
+    // As text, because Sentry would round long numbers.
+    extra: {
+      ...Object.fromEntries(fields.map(({ label, value }) => [label, value])),
+      data: cut(dataOf(body.toString()), maxDataLength),
+    },
+  });
+  const header = JSON.stringify({ event_id, sent_at: isoTime(now) });
+  return `${header}\n{"type":"event","length":${Buffer.byteLength(event)}}\n${event}\n`;
+}
+
+/** The longest wait that applies to events. Any reply may carry one. */
+function limitMs({ headers }: Reply): number | undefined {
+  const entries = String(headers["x-sentry-rate-limits"]).replaceAll(" ", "").split(",");
+  const waits = entries.flatMap((entry) => {
+    const [seconds, categories = ""] = entry.split(":");
+    const isOurs = categories.split(";").some((category) => ourCategories.includes(category));
+    return (isOurs ? secondsToMs(seconds) : undefined) ?? [];
+  });
+  return waits.length > 0 ? Math.max(...waits) : undefined;
+}
+
+function judge(reply: Reply, now: number): Verdict {
+  const waitMs = limitMs(reply);
+  if (isSuccess(reply)) return { outcome: "delivered", pauseMs: waitMs };
+  const reason = replyJson(reply).detail ?? reply.headers["x-sentry-error"];
+  return judgeRefusal(reply, now, { reason, waitMs, defaultWaitMs: minuteMs });
+}
+
+function checkName(name: string | undefined, field: string, maxLength: number): string | undefined {
+  if (name === undefined || (name.length <= maxLength && !/[/\\\p{Cc}]/u.test(name))) return name;
+  throw badInput(field, `${field} must be one line of at most ${maxLength} characters, without slashes.`);
+}
+
+export const sentry: Destination = {
+  isSigned: false,
+  configFields: ["environment", "release"],
+  open({ url: givenUrl, config: given }) {
+    // As it stands in a .env file, or in the set-up code that Sentry shows.
+    const dsn = parseHttpUrl(
+      givenUrl?.replace(/^\s*(?:\w*dsn\s*[=:]\s*)?["']?|["'],?\s*$/gi, "") ?? null,
+      example,
+    );
+    const { username: key, password: secret } = dsn;
+    const [, prefix, project] = /^(.*)\/(\d{1,20})\/?$/.exec(dsn.pathname) ?? [];
+    if (!/^[\w-]+$/.test(key) || !/^[\w-]*$/.test(secret)) {
+      throw badInput("url", `url must be a Sentry DSN with its key before the @, such as ${example}.`);
+    }
+    if (!project)
+      throw badInput(
+        "url",
+        `url must be a Sentry DSN that ends in the project's number, such as ${example}.`,
+      );
+    Object.assign(dsn, { pathname: `${prefix}/${project}`, search: "" });
+    const config = {
+      environment: checkName(given.environment, "config.environment", 64),
+      release: checkName(given.release, "config.release", 200),
+    };
+    const auth = `Sentry sentry_version=7, sentry_client=${clientName}, sentry_key=${key}${secret && `, sentry_secret=${secret}`}`;
+    return {
+      url: dsn.href,
+      shownUrl: maskUserInfo(dsn),
+      config,
+      target: new URL(`${dsn.origin}${prefix}/api/${project}/envelope/`),
+      secrets: [key, secret],
+      buildRequest: (message, now) => ({
+        headers: [
+          "Content-Type",
+          "application/x-sentry-envelope",
+          "User-Agent",
+          clientName,
+          "X-Sentry-Auth",
+          auth,
+        ],
+        body: envelopeOf(message, config, now),
+      }),
+      judge,
+    };
+  },
+};
