@@ -4,6 +4,7 @@ import { join } from "node:path";
 /** Owns the processes, sockets and folders of one measurement, and releases them newest first. */
 export class Scope {
   private readonly cleanups: (() => unknown)[] = [];
+  private closing: Promise<void> | undefined;
 
   constructor(private readonly parentDirectory: string) {}
 
@@ -21,6 +22,8 @@ export class Scope {
 
   /** Runs `work` in an inner scope that is released when it ends, or with this one. */
   async within<T>(work: (scope: Scope) => Promise<T>): Promise<T> {
+    // After an interrupt, the loops that are still running must not start more servers.
+    if (this.closing) await this.closing.then(() => Promise.reject(new Error("Interrupted")));
     const inner = new Scope(this.parentDirectory);
     this.defer(() => inner.close());
     try {
@@ -30,7 +33,12 @@ export class Scope {
     }
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    this.closing ??= this.release();
+    return this.closing;
+  }
+
+  private async release(): Promise<void> {
     while (this.cleanups.length > 0) {
       try {
         await this.cleanups.pop()?.();

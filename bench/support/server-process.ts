@@ -34,7 +34,11 @@ export class ServerProcess {
     child.on("error", remember);
     child.stdout?.on("data", remember);
     child.stderr?.on("data", remember);
+    // A crash of the benchmark must not leave a server behind.
+    const kill = () => child.kill("SIGKILL");
+    process.once("exit", kill);
     child.on("close", (code, signal) => {
+      process.off("exit", kill);
       if (this.isStopping && (code === 0 || signal === "SIGTERM")) return;
       console.error(`${name} ended with ${signal ?? `code ${code}`}:\n${this.output}`);
     });

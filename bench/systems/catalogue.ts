@@ -28,12 +28,17 @@ export const SYSTEMS: Record<SystemName, Entry> = {
   bullmq: {
     title: "BullMQ",
     needs: [redis],
-    start: async (scope, settings) => startPeer(scope, "bullmq", await redisUrl(scope, settings)),
+    start: async (scope, settings) =>
+      startPeer(scope, "bullmq", {
+        STORAGE_URL: await redisUrl(scope, settings),
+        SLOW_DISK: `${settings.commitDelayMs > 0}`,
+      }),
   },
   graphile: {
     title: "graphile-worker",
     needs: [postgres],
-    start: async (scope, settings) => startPeer(scope, "graphile", await postgresUrl(scope, settings)),
+    start: async (scope, settings) =>
+      startPeer(scope, "graphile", { STORAGE_URL: await postgresUrl(scope, settings) }),
   },
   ceiling: { title: "ceiling", needs: [], start: (scope) => startPeer(scope, "ceiling") },
   sqlite: {

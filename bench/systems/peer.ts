@@ -3,13 +3,13 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { freePort } from "../../scripts/postgres-cluster.ts";
 import type { Scope } from "../support/scope.ts";
-import { ServerProcess } from "../support/server-process.ts";
+import { type Environment, ServerProcess } from "../support/server-process.ts";
 import { Api, type Workspace } from "./api.ts";
 import { answersReady, type System } from "./system.ts";
 
 const pathTo = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
 
-/** Peers are compiled first, as Hookline is: tsx's loader and helper code would slow them. */
+/** Peers are compiled first, as Hookline is: tsx's loader and the code it adds would slow them. */
 async function compile(name: string): Promise<string> {
   const outfile = pathTo(`../node_modules/.cache/peers/${name}.mjs`);
   await build({
@@ -23,14 +23,14 @@ async function compile(name: string): Promise<string> {
   return outfile;
 }
 
-export async function startPeer(scope: Scope, name: string, storageUrl = ""): Promise<System> {
+export async function startPeer(scope: Scope, name: string, env: Environment = {}): Promise<System> {
   const api = new Api(await freePort(), randomBytes(24).toString("hex"));
   const server = await ServerProcess.start(scope, {
     name,
     command: process.execPath,
     args: [await compile(name)],
     cwd: scope.temporaryFolder(),
-    env: { NODE_ENV: "production", PORT: `${api.port}`, API_KEY: api.token, STORAGE_URL: storageUrl },
+    env: { NODE_ENV: "production", PORT: `${api.port}`, API_KEY: api.token, ...env },
     isReady: () => answersReady(api.port),
   });
   // A peer has one workspace and one key.

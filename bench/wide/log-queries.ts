@@ -11,6 +11,12 @@ interface Page {
   pageInfo: { endCursor: string | null };
 }
 
+interface Probe {
+  what: string;
+  variant: string;
+  request(): Promise<unknown>;
+}
+
 interface Log {
   name: string;
   query: string;
@@ -18,7 +24,7 @@ interface Log {
   filters: Record<string, object>;
 }
 
-const SAMPLES = 5;
+const SAMPLES = 7;
 const DAY_MS = 86_400_000;
 const PAGE_INFO = "pageInfo { hasNextPage hasPreviousPage endCursor }";
 const DELIVERY_PAGE = `{ ${PAGE_INFO} nodes {
@@ -87,15 +93,22 @@ function timeRangesOf(history: History): Record<string, object> {
   };
 }
 
-async function medianMs(request: () => Promise<unknown>): Promise<number> {
-  const samples: number[] = [];
-  while (samples.length < SAMPLES) samples.push(await timeMs(request));
-  return median(samples);
+/** Samples come from separate passes, so that a moment's noise cannot spoil all of one probe's. */
+async function timeProbes(probes: Probe[]): Promise<Timings> {
+  const sampled = probes.map((probe) => ({ ...probe, samples: [] as number[] }));
+  for (let pass = 0; pass < SAMPLES; pass++) {
+    for (const { request, samples } of sampled) samples.push(await timeMs(request));
+  }
+  const timings: Timings = new Map();
+  for (const { what, variant, samples } of sampled) {
+    timings.set(what, (timings.get(what) ?? new Map<string, number>()).set(variant, median(samples)));
+  }
+  return timings;
 }
 
 /** Times the first, a deep and the last page of every log, under every single filter and time range. */
 export async function timeLogPages(api: Api, history: History): Promise<Timings> {
-  const timings: Timings = new Map();
+  const probes: Probe[] = [];
   const ranges = Object.entries(timeRangesOf(history));
   for (const { name, query, owner, filters } of logsOf(history)) {
     const read = async (filter: object, paging: object) => {
@@ -109,16 +122,15 @@ export async function timeLogPages(api: Api, history: History): Promise<Timings>
       "last page": { last: 25 },
     });
     for (const [filterName, filter] of Object.entries(filters)) {
-      const variants = new Map<string, number>();
       for (const [rangeName, range] of ranges) {
         for (const [pageName, paging] of pages) {
-          variants.set(
-            `${rangeName}, ${pageName}`,
-            await medianMs(() => read({ ...filter, ...range }, paging)),
-          );
+          probes.push({
+            what: `${name}, ${filterName}`,
+            variant: `${rangeName}, ${pageName}`,
+            request: () => read({ ...filter, ...range }, paging),
+          });
         }
       }
-      timings.set(`${name}, ${filterName}`, variants);
     }
   }
 
@@ -128,8 +140,8 @@ export async function timeLogPages(api: Api, history: History): Promise<Timings>
     { id: history.landmarks.workspaceId, type: history.landmarks.types.rare },
   );
   const query = `query($id: ID!) { event(id: $id) { deliveries ${DELIVERY_PAGE} } }`;
-  const ofEvent = await medianMs(() => api.request(query, { id: oldest.nodes[0]?.id }));
-  return timings.set("an event's deliveries", new Map([["an old event", ofEvent]]));
+  const request = () => api.request(query, { id: oldest.nodes[0]?.id });
+  return timeProbes([...probes, { what: "an event's deliveries", variant: "an old event", request }]);
 }
 
 export async function timeStatistics(api: Api, { landmarks }: History): Promise<Timings> {
@@ -138,12 +150,11 @@ export async function timeStatistics(api: Api, { landmarks }: History): Promise<
     deliveryStats(workspaceId: $workspaceId, endpointId: $endpointId, since: $since, interval: $interval) {
       total ${bucket} buckets ${bucket} } }`;
   const spans = { MINUTE: DAY_MS / 4, HOUR: DAY_MS * 7, DAY: DAY_MS * 90 };
-  const timings: Timings = new Map();
+  const probes: Probe[] = [];
   for (const [name, endpointId] of Object.entries({
     workspace: undefined,
     endpoint: landmarks.endpoints.busy,
   })) {
-    const variants = new Map<string, number>();
     for (const [interval, spanMs] of Object.entries(spans)) {
       const variables = {
         workspaceId: landmarks.workspaceId,
@@ -151,9 +162,12 @@ export async function timeStatistics(api: Api, { landmarks }: History): Promise<
         interval,
         since: iso(Date.now() - spanMs),
       };
-      variants.set(`by ${interval.toLowerCase()}`, await medianMs(() => api.request(query, variables)));
+      probes.push({
+        what: `statistics, ${name}`,
+        variant: `by ${interval.toLowerCase()}`,
+        request: () => api.request(query, variables),
+      });
     }
-    timings.set(`statistics, ${name}`, variants);
   }
-  return timings;
+  return timeProbes(probes);
 }
