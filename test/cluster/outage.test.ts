@@ -128,3 +128,12 @@ test("a start without a server or without an encryption key says so, and shows n
   );
   expect(withoutServer.stdout + withoutServer.stderr).not.toContain("hunter2");
 });
+
+test("a database that could not store every character is refused at the start", async () => {
+  const admin = await postgresDatabase();
+  const name = `${admin.name}_latin`;
+  await admin.sql(`CREATE DATABASE ${name} ENCODING LATIN1 LOCALE 'C' TEMPLATE template0`);
+  onTestFinished(() => admin.sql(`DROP DATABASE ${name} WITH (FORCE)`));
+  const database = { url: admin.url.replace(admin.name, name) };
+  await expect(startHookline({ database })).rejects.toThrow("Its encoding is LATIN1, not UTF8.");
+});

@@ -1,6 +1,6 @@
 import { Socket } from "node:net";
 import { PrismaPg } from "@prisma/adapter-pg";
-import type { ClientConfig } from "pg";
+import type { ClientBase, ClientConfig } from "pg";
 import { Db, join, type Models, raw, sql } from "../db.ts";
 import { PrismaClient } from "../generated/postgres/client.ts";
 import type { PostgresLocation } from "../location.ts";
@@ -76,6 +76,13 @@ const sessionSettings = [
   "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 ].join("; ");
 
+async function prepareSession(session: ClientBase): Promise<void> {
+  await session.query(sessionSettings);
+  const encoding: string = (await session.query("SHOW server_encoding")).rows[0].server_encoding;
+  // SQL_ASCII stores bytes as they come. Any other encoding would refuse some events.
+  if (encoding !== "UTF8" && encoding !== "SQL_ASCII") throw new Error(`Its encoding is ${encoding}, not UTF8.`);
+}
+
 const silenceLimitMs = 30_000;
 
 export function clientConfig(connectionString: string): ClientConfig {
@@ -95,7 +102,7 @@ export function connectPostgres({ url }: PostgresLocation, options: ConnectionOp
       ...clientConfig(url),
       max: 10,
       ...(options.role === "server" && { stream: impatientSocket }),
-      onConnect: (connection) => connection.query(sessionSettings),
+      onConnect: prepareSession,
     },
     {
       // Unnamed statements work through any pooler, and are planned for the table as it is now.
