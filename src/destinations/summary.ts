@@ -50,6 +50,7 @@ const leadingKeys = [
   "url",
   "email",
   "hostname",
+  "last_error",
 ];
 
 const tones = new Map<string, Tone>([
@@ -78,10 +79,15 @@ function labelOf(path: string[]): string {
   return capitalise(toLine(names.join(" › "), maxLabel));
 }
 
+const utcTime = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z$/;
+
+export const readableTime = (time: string): string => time.replace("T", " ").replace(/(?:\.0+)?Z/, " UTC");
+
 const textOf = (value: JsonValue): string => (typeof value === "string" ? value : stringifyJson(value));
 
 function lineOf(value: JsonValue): string {
   if (value === null) return "";
+  if (typeof value === "string" && utcTime.test(value)) return readableTime(value);
   return toLine(
     Array.isArray(value) ? value.slice(0, maxValue).map(textOf).join(", ") : textOf(value),
     maxValue,
@@ -133,6 +139,3 @@ export function summarise(message: Message): Summary {
     data,
   };
 }
-
-/** For a service that cannot show a time in the reader's own zone. */
-export const readableTime = (timestamp: string): string => timestamp.replace("T", " ").replace("Z", " UTC");
