@@ -11,7 +11,7 @@ const ownHosts = /^(?:(?:www|ptb|canary)\.)?discord(?:app)?\.com$/;
 // Cloudflare may block an agent of any other form.
 const userAgent = `DiscordBot (hookline, 1.0) ${clientName}`;
 const overloadedCode = 130000;
-const longestInlineValue = 30;
+const longestInlineValue = 24;
 const colours: Record<Tone, number> = { neutral: 0x5865f2, good: 0x2da44e, warning: 0xd4a72c, bad: 0xcf222e };
 
 // Markdown has no off switch. No escape is known to stop a bare link, so a word that may be one becomes code.

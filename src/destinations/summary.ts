@@ -96,7 +96,8 @@ function lineOf(value: JsonValue): string {
 
 /** The values that say something, shallowest first, so that one large object cannot crowd out the rest. */
 function* walk(data: JsonObject): Generator<[path: string[], value: string]> {
-  const keys = new Set([...leadingKeys.filter((key) => key in data), ...Object.keys(data)]);
+  const otherKeys = Object.keys(data).filter((key) => !leadingKeys.includes(key));
+  const keys = leadingKeys.filter((key) => key in data).concat(otherKeys);
   const queue: [string[], JsonObject][] = [[[], data]];
   for (const [parents, object] of queue) {
     for (const key of object === data ? keys : Object.keys(object)) {
