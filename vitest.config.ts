@@ -22,6 +22,8 @@ export default defineConfig({
         },
       },
       { test: { ...shared, name: "browser", include: ["test/browser/**/*.test.ts"] } },
+      { test: { ...shared, name: "soak", include: ["soak/crashes.test.ts"] } },
+      { test: { ...shared, name: "endurance", include: ["soak/endurance.test.ts"] } },
     ],
   },
 });
