@@ -14,14 +14,22 @@ export async function keepPublishing(scene: Scene, name: string): Promise<void> 
       const type = random.fraction() < 0.03 ? rareType : random.pick(linkTypes);
       return { type, idempotencyKey: key, data: { key, title: "é🔗".repeat(random.between(0, 40)) } };
     });
+    // A kill seldom falls between a commit and its answer, so the network loses some answers too.
+    let losesAnswer = random.fraction() < 0.03;
     const from = performance.now();
     const results = await scene.fleet.insist(random, async (api, server) => {
+      const askedAt = performance.now();
       const answer = api.query(
         "mutation ($events: [EventInput!]!) { publishEvents(events: $events) { results { deliveryCount isDuplicate } } }",
         { events },
       );
       scene.emit("publishing", server);
       const { publishEvents } = await answer;
+      scene.latestPublishMs = performance.now() - askedAt;
+      if (losesAnswer) {
+        losesAnswer = false;
+        throw new TypeError("The answer was lost on its way back.");
+      }
       scene.emit("acknowledged", server);
       return publishEvents.results;
     });

@@ -20,7 +20,7 @@ function next(scene: Scene, event: string, victim: Server): Promise<void> {
 // Chance alone would seldom hit the few milliseconds that matter most, so some kills wait for them.
 const moments: ((scene: Scene, victim: Server, luck: number) => Promise<unknown>)[] = [
   (scene, victim) => next(scene, "acknowledged", victim),
-  (scene, victim, luck) => next(scene, "publishing", victim).then(() => sleep(luck * 10)),
+  (scene, victim, luck) => next(scene, "publishing", victim).then(() => sleep(luck * scene.latestPublishMs)),
   (scene, victim) => next(scene, "sending", victim),
   async () => {},
 ];

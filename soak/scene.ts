@@ -9,6 +9,7 @@ export class Scene extends EventEmitter {
   readonly counts: Record<string, number> = {};
   /** Ends with the last kill. The actors then finish what they are doing, and the receivers turn healthy. */
   isStormy = true;
+  latestPublishMs = 0;
 
   constructor(fleet: Fleet) {
     super();
