@@ -1,7 +1,8 @@
 // An endpoint turns FAILING when a delivery ends FAILED with no success since that delivery's first attempt,
 // and HEALTHY at its next success. `isAlerted` is what the world was last told, and may lag behind:
 // - a "failing" alert waits until five minutes after the previous one, so that flapping makes little noise;
-// - the delivery of an alert never causes another, so that alerts cannot loop.
+// - the delivery of an alert never causes a "failing" one, and "recovered" only ever follows one of those, so
+//   alerts cannot loop.
 import { isoTime, minuteMs } from "../../core/clock.ts";
 import { byId, groupBy } from "../../core/collections.ts";
 import { formatId } from "../../core/ids.ts";
@@ -10,6 +11,8 @@ import { failingAlertType, isAlertType, recoveredAlertType } from "../../core/ow
 import { sql } from "../db.ts";
 import { endpointsByIds } from "../reads/endpoints.ts";
 import { lastSuccessAt } from "../reads/stats.ts";
+import { statusSql } from "../rows.ts";
+import { LostRace } from "../thread/faults.ts";
 import { describeEndpoint } from "./audit.ts";
 import { publishOwnEvent } from "./insert-events.ts";
 import type { HealthMark, WorkspaceRouting } from "./routing-cache.ts";
@@ -54,13 +57,9 @@ export async function updateHealth(
   for (const before of await tx.query<Health>(sql`${selectHealth} AND "id" ${tx.dialect.isIn([...ids])}`)) {
     const own = ended.get(before.id) ?? [];
     const health = { ...before, failingSince: await failingSinceAfter(tx, before, own) };
-    const mayAlert = own.some((result) => !isAlertType(result.eventType));
-    await save(
-      tx,
-      before,
-      mayAlert ? withAlert(health, tx.now) : health,
-      own.findLast((r) => r.error)?.error,
-    );
+    const mayAlert = health.failingSince === null || own.some((result) => !isAlertType(result.eventType));
+    const lastError = own.findLast((result) => result.error)?.error ?? null;
+    await save(tx, before, mayAlert ? withAlert(health, tx.now) : health, lastError);
   }
 }
 
@@ -96,16 +95,14 @@ function withAlert(health: Health, now: number): Health {
     : { ...health, isAlerted: true, failingAlertAt: now, alertDueAt: null };
 }
 
-async function save(
-  tx: Transaction,
-  before: Health,
-  after: Health,
-  lastError?: string | null,
-): Promise<void> {
+async function save(tx: Transaction, before: Health, after: Health, lastError: string | null): Promise<void> {
   if (JSON.stringify(before) === JSON.stringify(after)) return;
   const { id, workspaceId, ...data } = after;
   if (!(await tx.renewRouting(workspaceId))) return;
-  await tx.models.endpoint.updateMany({ where: { id }, data });
+  const where = { id, failingSince: before.failingSince, isAlerted: before.isAlerted };
+  const { count } = await tx.models.endpoint.updateMany({ where, data });
+  // A held-back alert can be sent by another process than the one that records the results.
+  if (count === 0) throw new LostRace("Another process changed the endpoint's health first.");
   if (after.isAlerted === before.isAlerted) return;
 
   const [endpoint] = await endpointsByIds(tx, [id]);
@@ -121,7 +118,7 @@ async function save(
     {
       ...describeEndpoint(endpoint),
       failing_since: since === null ? null : isoTime(since),
-      ...(after.isAlerted && { last_error: lastError ?? null }),
+      ...(after.isAlerted && { last_error: lastError }),
     },
   );
 }
@@ -129,6 +126,10 @@ async function save(
 /** Sends the alerts that were held back and whose time has come. */
 export async function sendDueAlerts(tx: Transaction): Promise<void> {
   for (const health of await tx.query<Health>(sql`${selectHealth} AND "alertDueAt" <= ${tx.now} LIMIT 100`)) {
-    await save(tx, health, withAlert(health, tx.now));
+    const latest = await tx.queryOne<{ error: string | null }>(sql`
+      SELECT "error" FROM "Delivery"
+      WHERE "endpointId" = ${health.id} AND "status" = ${statusSql("FAILED")} AND NOT "isCancelled"
+      ORDER BY "createdAt" DESC LIMIT 1`);
+    await save(tx, health, withAlert(health, tx.now), latest?.error ?? null);
   }
 }
