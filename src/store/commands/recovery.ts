@@ -1,8 +1,7 @@
 // Each command here does one bounded batch, and says where the next should go on.
 import { isoTime } from "../../core/clock.ts";
 import { byId } from "../../core/collections.ts";
-import { mebibyte } from "../../core/limits.ts";
-import type { Actor, Endpoint, EventHead, TimeRange } from "../../core/model.ts";
+import type { Actor, Endpoint, TimeRange } from "../../core/model.ts";
 import type { AuditType } from "../../core/own-events.ts";
 import { Route, RoutingTable } from "../../routing/route.ts";
 import { sql } from "../db.ts";
@@ -11,6 +10,7 @@ import { eventBodies, listEvents } from "../reads/events.ts";
 import { readPage } from "../reads/keyset.ts";
 import { statusSql } from "../rows.ts";
 import { auditEndpoint } from "./audit.ts";
+import { batchSize, withinBytes } from "./batches.ts";
 import { rearm } from "./deliveries.ts";
 import { requireActiveEndpoint, requireEndpoint } from "./endpoints.ts";
 import { insertDeliveries } from "./insert-events.ts";
@@ -26,9 +26,6 @@ export interface RecoveryStep {
   /** Null when the range is done. */
   next: Position | null;
 }
-
-const batchSize = 500;
-const batchBytes = 8 * mebibyte;
 
 const pageAfter = (newerThan: Position | null): PageRequest => ({
   limit: batchSize,
@@ -65,14 +62,6 @@ export async function retryFailedBatch(
   );
   if (after === null) await auditStart(tx, "audit.endpoint.failed_deliveries_retried", recovery, endpoint);
   return { deliveryCount: failed.length, next: failed.length < batchSize ? null : positionOfLast(failed) };
-}
-
-function withinBytes(events: EventHead[]): EventHead[] {
-  let bytes = 0;
-  return events.filter((event) => {
-    bytes += event.bodyBytes;
-    return bytes <= batchBytes;
-  });
 }
 
 export async function backfillBatch(

@@ -1,10 +1,11 @@
-// Removes rows in small batches, so that publishes and results get their turn in between.
+import type { EventHead } from "../../core/model.ts";
 import { wholeWorkspace } from "../counts.ts";
 import { raw, type Sql, sql } from "../db.ts";
 import { statusSql } from "../rows.ts";
+import { batchSize, withinBytes } from "./batches.ts";
 import type { Transaction } from "./transaction.ts";
 
-const batchSize = 500;
+type SizedEvent = Pick<EventHead, "id" | "bodyBytes">;
 
 async function removeDeliveries(tx: Transaction, condition: Sql): Promise<number> {
   const ids = await tx.queryIds(sql`SELECT "id" FROM "Delivery" WHERE ${condition}`);
@@ -13,6 +14,9 @@ async function removeDeliveries(tx: Transaction, condition: Sql): Promise<number
   await tx.execute(sql`DELETE FROM "Attempt" WHERE "deliveryId" ${tx.dialect.isIn(ids)}`);
   return ids.length;
 }
+
+const removeEvents = (tx: Transaction, ids: number[]): Promise<number> =>
+  tx.execute(sql`DELETE FROM "Event" WHERE "id" ${tx.dialect.isIn(ids)}`);
 
 function removeSome(tx: Transaction, table: string, key: string, condition: Sql): Promise<number> {
   const [from, columns] = [raw(`FROM "${table}"`), raw(key)];
@@ -43,10 +47,16 @@ async function purgeEndpoint(tx: Transaction, id: number, workspaceId: number): 
 
 async function purgeWorkspace(tx: Transaction, id: number): Promise<void> {
   const ofWorkspace = sql`"workspaceId" = ${id}`;
-  const removeBatch = async (): Promise<number> =>
-    (await removeSome(tx, "Event", '"id"', ofWorkspace)) ||
-    (await removeSome(tx, "Tally", '"id"', ofWorkspace)) ||
-    removeSome(tx, "Rollup", rollupKey, ofWorkspace);
+  async function removeBatch(): Promise<number> {
+    const events = await tx.query<SizedEvent>(
+      sql`SELECT "id", "bodyBytes" FROM "Event" WHERE ${ofWorkspace} LIMIT ${batchSize}`,
+    );
+    const ids = withinBytes(events).map((event) => event.id);
+    if (ids.length > 0) return removeEvents(tx, ids);
+    return (
+      (await removeSome(tx, "Tally", '"id"', ofWorkspace)) || removeSome(tx, "Rollup", rollupKey, ofWorkspace)
+    );
+  }
   if (await isEmptied(tx, removeBatch)) await tx.models.workspace.deleteMany({ where: { id } });
 }
 
@@ -71,8 +81,8 @@ export async function purgeDeleted(tx: Transaction): Promise<boolean> {
  */
 export async function pruneEvents(tx: Transaction, before: number, afterId: number): Promise<number | null> {
   const ofEvent = sql`FROM "Delivery" d WHERE d."eventId" = v."id"`;
-  const events = await tx.query<{ id: number; createdAt: number; deliveries: number; pending: number }>(sql`
-    SELECT v."id", v."createdAt", (SELECT count(*) ${ofEvent}) AS "deliveries",
+  const events = await tx.query<SizedEvent & { createdAt: number; deliveries: number; pending: number }>(sql`
+    SELECT v."id", v."bodyBytes", v."createdAt", (SELECT count(*) ${ofEvent}) AS "deliveries",
       (SELECT count(*) ${ofEvent} AND d."status" + 0 = ${statusSql("PENDING")}) AS "pending"
     FROM "Event" v WHERE v."id" > ${afterId} ORDER BY v."id" LIMIT ${batchSize / 2}`);
   if (!events.some((event) => event.createdAt < before)) return null;
@@ -80,7 +90,7 @@ export async function pruneEvents(tx: Transaction, before: number, afterId: numb
   const ids: number[] = [];
   let lastId = afterId;
   let deliveries = 0;
-  for (const event of events) {
+  for (const event of withinBytes(events)) {
     if (deliveries >= batchSize) break;
     lastId = event.id;
     if (event.createdAt >= before || event.pending > 0) continue;
@@ -88,6 +98,6 @@ export async function pruneEvents(tx: Transaction, before: number, afterId: numb
     deliveries += event.deliveries;
   }
   await removeDeliveries(tx, sql`"eventId" ${tx.dialect.isIn(ids)}`);
-  await tx.execute(sql`DELETE FROM "Event" WHERE "id" ${tx.dialect.isIn(ids)}`);
+  await removeEvents(tx, ids);
   return lastId;
 }
