@@ -63,7 +63,7 @@ export class Dispatcher {
     const { store, clock, logger, guard, leaseMs } = deps;
     const lanes: OwnedLanes = {
       isBusy: (id) => this.#lanes.get(id)?.isBusy ?? false,
-      reload: (id) => this.#lane(id).reload(),
+      reload: (id) => this.#lane(id).onOwnerChanged(),
       whenDrained: (id, work) => {
         const lane = this.#lane(id);
         return lane.hold(() => lane.drained().then(work));

@@ -8,7 +8,7 @@
 //   are left there too, so that the oldest go first.
 // - A delivery stays held until its result is committed, and a page read leaves out all that was held when it
 //   began. So nothing is sent twice.
-// - `reload` forgets what is waiting, and voids the read under way.
+// - `#reload` forgets what is waiting, and voids the read under way.
 import type { Logger } from "pino";
 import type { CancelTimer, Clock } from "../core/clock.ts";
 import { mebibyte } from "../core/limits.ts";
@@ -90,10 +90,15 @@ export class Lane {
 
   onEdited(): void {
     this.#target = undefined;
-    this.reload();
+    this.#reload();
   }
 
-  reload(): void {
+  onOwnerChanged(): void {
+    this.#isInherited = true;
+    this.#reload();
+  }
+
+  #reload(): void {
     this.#forgetWaiting();
     this.pump();
   }
@@ -112,7 +117,7 @@ export class Lane {
       return await work();
     } finally {
       this.#holds--;
-      this.reload();
+      this.#reload();
     }
   }
 
@@ -244,7 +249,7 @@ export class Lane {
     this.#window.startRecording(job);
     if (isMoved || (verdict.outcome === "rateLimited" && this.#throttle.isPatient(made.endedAt))) {
       this.#window.release(job.id);
-      return this.reload();
+      return this.#reload();
     }
     const result = toResult(job, target, made);
     store.record(result, (isApplied) => this.#onRecorded(result, isApplied));
