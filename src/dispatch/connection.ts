@@ -4,6 +4,9 @@ import type { AddressGuard } from "../destinations/address-guard.ts";
 
 export class DnsError extends Error {}
 
+// Node drops one of a name's addresses for the next after 250 ms, which a distant receiver can never meet.
+const nextAddressAfterMs = 750;
+
 /** Builds sockets that dial only what the guard has passed. Node skips the look-up for literal addresses. */
 export function guardedConnector(guard: AddressGuard, protocol: string): buildConnector.connector {
   const lookup: LookupFunction = (hostname, { all }, callback) => {
@@ -14,7 +17,12 @@ export function guardedConnector(guard: AddressGuard, protocol: string): buildCo
     );
   };
   // The attempt's own time-out covers connecting.
-  return buildConnector({ lookup, timeout: 0, allowH2: false });
+  return buildConnector({
+    lookup,
+    timeout: 0,
+    allowH2: false,
+    autoSelectFamilyAttemptTimeout: nextAddressAfterMs,
+  });
 }
 
 const keepAliveMs = 15_000;

@@ -23,15 +23,19 @@ const explanations: Record<string, string> = {
   ECONNRESET: "The connection was reset before a reply came.",
   EPIPE: "The connection was closed while the request was being sent.",
   UND_ERR_SOCKET: "The connection was closed before a reply came.",
+  ETIMEDOUT: "The host did not accept the connection in time. Check its firewall.",
   EHOSTUNREACH: "The host cannot be reached.",
   ENETUNREACH: "The host's network cannot be reached.",
 };
 
 const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
+/** undici ends the connection at a status 100 that it did not ask for, and reports it as a socket error. */
+const isUnaskedContinue = (error: Error): boolean => error.message === "bad response";
+
 /** What happens to a request on a connection that the other side had just closed for being idle. */
 export const isStaleConnection = (error: Error): boolean =>
-  ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(codeOf(error) ?? "");
+  ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(codeOf(error) ?? "") && !isUnaskedContinue(error);
 
 export function describeNetworkError(error: Error, isHandshaking: boolean): NetworkFailure {
   if (error instanceof DnsError) {
@@ -39,6 +43,8 @@ export function describeNetworkError(error: Error, isHandshaking: boolean): Netw
       return { failureReason: "BLOCKED_ADDRESS", error: error.cause.message };
     return { failureReason: "DNS", error: `${error.message} (${codeOf(error.cause) ?? "no answer"}).` };
   }
+  if (isUnaskedContinue(error))
+    return { failureReason: "CONNECTION", error: "The receiver sent 100 Continue, which was not asked for." };
   const code = codeOf(error);
   const explanation = explanations[code ?? ""] ?? error.message.trim().slice(0, 200);
   return {
