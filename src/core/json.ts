@@ -2,7 +2,7 @@
 // swapped for markers on the way in and out.
 import { randomBytes } from "node:crypto";
 import { limitExceeded } from "./errors.ts";
-import { formatCount, limits } from "./limits.ts";
+import { formatBytes, formatCount, limits } from "./limits.ts";
 
 export type JsonValue = null | boolean | number | string | RawJson | JsonValue[] | JsonObject;
 export interface JsonObject {
@@ -80,8 +80,11 @@ function markInexactNumbers(text: string, maxValues: number): string | null {
   let values = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === quote) at = closingQuote(text, at);
-    else if (code === comma) values++;
+    if (code === quote) {
+      const opening = at;
+      at = closingQuote(text, at);
+      if (at - opening - 1 > limits.stringLength) throw tooLong();
+    } else if (code === comma) values++;
     else if (isClosing(code)) depth--;
     else if (isOpening(code)) {
       values++;
@@ -123,7 +126,10 @@ const tooDeep = (): Error =>
     `JSON may be nested at most ${limits.requestDepth} levels deep, and an event's data ${limits.eventDepth}.`,
   );
 
-const tooMany = (maxValues: number): Error =>
+const tooLong = (): Error =>
   limitExceeded(
-    `A request may hold at most ${formatCount(maxValues)} JSON values unless its key can publish.`,
+    `A string may take at most ${formatBytes(limits.stringLength)}, and an event's data ${formatBytes(limits.eventBytes)}.`,
   );
+
+const tooMany = (maxValues: number): Error =>
+  limitExceeded(`A request with this key may hold at most ${formatCount(maxValues)} JSON values.`);

@@ -1,9 +1,31 @@
 export const mebibyte = 1024 * 1024;
 
+/** What one request may bring. */
+export interface InputLimits {
+  bytes: number;
+  jsonValues: number;
+  queryLength: number;
+  tokens: number;
+}
+
+/** What one execution may read and return. */
+export interface Allowance {
+  bytes: number;
+  rows: number;
+  values: number;
+  lookups: number;
+}
+
+const requestBytes = 16 * mebibyte;
+
 /** Every limit that a caller can meet. docs/settings.md lists them. */
 export const limits = {
-  requestBytes: 16 * mebibyte,
-  responseBytes: 32 * mebibyte,
+  requestBytes,
+  /** Only publishing needs large input, so other callers get less room to keep the server busy. */
+  publisherInput: { bytes: requestBytes, jsonValues: 1_000_000, queryLength: 2_000_000, tokens: 250_000 },
+  otherInput: { bytes: mebibyte, jsonValues: 100_000, queryLength: 100_000, tokens: 20_000 },
+  /** Of one string as it is written in a request, escapes included. */
+  stringLength: 4 * mebibyte,
   /** Of a whole request; leaves room around an event's data. */
   requestDepth: 128,
   eventBytes: mebibyte,
@@ -34,12 +56,18 @@ export const limits = {
   queryDepth: 20,
   queryAliases: 100,
   queryFields: 1000,
-  queryRows: 20_000,
-  queryValues: 250_000,
-  queryLookups: 200,
-  /** Only publishing needs large input, so other callers get less room to keep the server busy. */
-  publisherInput: { tokens: 250_000, jsonValues: Number.POSITIVE_INFINITY },
-  otherInput: { tokens: 20_000, jsonValues: 100_000 },
+  queryDefinitions: 200,
+  /** In a query that selects `__schema`, where each alias can repeat the whole schema. */
+  schemaAliases: 5,
+  operation: { bytes: 32 * mebibyte, rows: 20_000, values: 100_000, lookups: 200 },
+  /** A subscription is executed for every change, so each of its messages may cost less. */
+  message: { bytes: 4 * mebibyte, rows: 1000, values: 10_000, lookups: 10 },
+  /** Of answers that their callers have yet to read, over the whole process. */
+  unreadBytes: 64 * mebibyte,
+  /** A request that stays in memory for long: a subscription, or a WebSocket's `connection_init`. */
+  keptRequestBytes: 16 * 1024,
+  /** Of the different queries that one key's open subscriptions have. */
+  subscriptionTextPerKey: 200_000,
   subscriptionsPerKey: 2000,
   /** Holds all that a full batch causes: each delivery made, then attempted. */
   subscriberBuffer: 2000,

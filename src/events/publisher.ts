@@ -18,7 +18,7 @@ export interface EventInput {
   idempotencyKey?: Given<string>;
 }
 
-// Twice a request, for the envelopes. Only a variable that is used many times over can reach it.
+// Twice a request. Only the paths of redacted keys, which repeat the keys above them, can reach it.
 const maxBatchBytes = 2 * limits.requestBytes;
 
 export class Publisher {
@@ -40,9 +40,12 @@ export class Publisher {
     const events = inputs.map((input, index) => {
       try {
         const event = this.#prepare(input, workspaceIds[index] as number, now);
-        bytes += event.bodyBytes;
+        bytes += event.bodyBytes + (event.redactedFields?.length ?? 0);
         if (bytes > maxBatchBytes)
-          throw limitExceeded(`A batch may take ${formatBytes(maxBatchBytes)}.`, "data");
+          throw limitExceeded(
+            `A batch may take ${formatBytes(maxBatchBytes)}, with the paths of its redacted keys.`,
+            "data",
+          );
         return event;
       } catch (error) {
         throw locate(error, index);

@@ -1,12 +1,11 @@
 import type { GraphQLResolveInfo } from "graphql";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type HooklineError, limitExceeded } from "../core/errors.ts";
-import { formatBytes, formatCount, limits } from "../core/limits.ts";
-import { fieldsBelow } from "./pipeline/document-limits.ts";
+import { type Allowance, formatBytes, formatCount } from "../core/limits.ts";
+import { valuesBelow } from "./pipeline/document-limits.ts";
 
-export const responseTooLarge = (): HooklineError =>
-  limitExceeded(
-    `A response may take at most ${formatBytes(limits.responseBytes)}. Ask for fewer rows or fields.`,
-  );
+export const responseTooLarge = ({ bytes }: Allowance): HooklineError =>
+  limitExceeded(`A response may take at most ${formatBytes(bytes)}. Ask for fewer rows or fields.`);
 
 /** What one operation has used. It is charged as it runs, so a query pays for what is there, not what might be. */
 export class Budget {
@@ -16,37 +15,44 @@ export class Budget {
   #values = 0;
   #lookups = 0;
   #bytes = 0;
+  #inOrder: LimitFunction | undefined;
+
+  constructor(readonly most: Allowance) {}
 
   chargeRows(count: number, info: GraphQLResolveInfo): void {
     this.#rows += count;
-    if (this.#rows > limits.queryRows) this.#exceed(`fetch at most ${formatCount(limits.queryRows)} rows`);
-    this.#chargeValues(count * fieldsBelow(info));
+    if (this.#rows > this.most.rows) this.#exceed(`fetch at most ${formatCount(this.most.rows)} rows`);
+    this.chargeValues(count * valuesBelow(info));
   }
 
   /** For a list inside one row. */
   chargeItems<T>(items: T[]): T[] {
-    this.#chargeValues(items.length);
+    this.chargeValues(items.length);
     return items;
   }
 
-  /** For a read that cannot be batched with others. */
-  chargeLookup(): void {
-    if (++this.#lookups > limits.queryLookups)
-      this.#exceed(`read at most ${limits.queryLookups} pages and counts`);
-    if (this.overrun) throw this.overrun;
+  /** For a read that cannot be batched with others. They run one by one, so that few follow an overrun. */
+  async lookUp<T>(read: () => Promise<T>): Promise<T> {
+    if (++this.#lookups > this.most.lookups)
+      this.#exceed(`read at most ${this.most.lookups} pages and counts`);
+    this.#inOrder ??= pLimit(1);
+    return this.#inOrder(() => {
+      if (this.overrun) throw this.overrun;
+      return read();
+    });
   }
 
   /** Call before loading a large value. */
   chargeBytes(bytes: number): void {
     this.#bytes += bytes;
-    if (this.#bytes > limits.responseBytes) this.overrun ??= responseTooLarge();
+    if (this.#bytes > this.most.bytes) this.overrun ??= responseTooLarge(this.most);
     if (this.overrun) throw this.overrun;
   }
 
-  #chargeValues(count: number): void {
+  chargeValues(count: number): void {
     this.#values += count;
-    if (this.#values > limits.queryValues)
-      this.#exceed(`return at most ${formatCount(limits.queryValues)} values`);
+    if (this.#values > this.most.values)
+      this.#exceed(`return at most ${formatCount(this.most.values)} values`);
     if (this.overrun) throw this.overrun;
   }
 

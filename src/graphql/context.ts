@@ -2,6 +2,7 @@ import { type Permission, reaches, requirePermission } from "../access/permissio
 import { notFound } from "../core/errors.ts";
 import { formatId, requireId } from "../core/ids.ts";
 import type { Given } from "../core/input.ts";
+import type { Allowance } from "../core/limits.ts";
 import type { ApiKey, Delivery, Endpoint, EventHead, Workspace } from "../core/model.ts";
 import { Budget } from "./budget.ts";
 import { createLoaders, type Loaders } from "./loaders.ts";
@@ -24,17 +25,20 @@ const nouns = { ep: "endpoint", evt: "event", dlv: "delivery", key: "key" } as c
  * first and then the workspace, so that another workspace's things look just like things that do not exist.
  */
 export class Context {
-  readonly budget = new Budget();
+  readonly budget: Budget;
+  #loaders: Loaders | undefined;
 
   constructor(
     readonly services: Services,
     readonly caller: Caller,
-    private sharedLoaders?: Loaders,
-  ) {}
+    allowance: Allowance,
+  ) {
+    this.budget = new Budget(allowance);
+  }
 
   get loaders(): Loaders {
-    this.sharedLoaders ??= createLoaders(this.services.store);
-    return this.sharedLoaders;
+    this.#loaders ??= createLoaders(this.services.store, this.budget);
+    return this.#loaders;
   }
 
   /** The calling key, which must have the permission if one is named. */

@@ -1,13 +1,13 @@
 import DataLoader from "dataloader";
 import { byId, getOrAdd, groupBy, unique } from "../core/collections.ts";
-import { limits } from "../core/limits.ts";
 import type { Attempt, Delivery } from "../core/model.ts";
 import type { PageRequest } from "../store/paging.ts";
 import type { AttemptRange } from "../store/reads/deliveries.ts";
 import type { DeliveryQuery } from "../store/reads/delivery-log.ts";
 import type { Store } from "../store/store.ts";
+import type { Budget } from "./budget.ts";
 
-// Loaders batch but never cache: a mutation or a subscription would make what they kept stale.
+// Loaders batch but never cache: a mutation would make what they kept stale.
 const uncached = { cache: false };
 
 function loaderById<T extends { id: number }>(
@@ -23,7 +23,7 @@ const ownerFields = { workspace: "workspaceId", endpoint: "endpointId", event: "
 
 export type DeliveryLogQuery = Omit<DeliveryQuery, "ownerIds">;
 
-export function createLoaders(store: Store) {
+export function createLoaders(store: Store, budget: Budget) {
   const logs = new Map<string, DataLoader<number, Delivery[]>>();
   return {
     workspace: loaderById((ids) => store.read("workspacesByIds", ids)),
@@ -41,20 +41,17 @@ export function createLoaders(store: Store) {
       );
     }, uncached),
 
-    /** Pages that differ only in whose log they are from are read together. `onRead` may throw to refuse. */
-    deliveryLog(
-      query: DeliveryLogQuery,
-      page: PageRequest,
-      onRead: () => void,
-    ): DataLoader<number, Delivery[]> {
+    /** Pages that differ only in whose log they are from are read together. */
+    deliveryLog(query: DeliveryLogQuery, page: PageRequest): DataLoader<number, Delivery[]> {
       const readPages = async (ownerIds: readonly number[]): Promise<Delivery[][]> => {
-        onRead();
-        const rows = await store.read("listDeliveries", { ...query, ownerIds: unique(ownerIds) }, page);
+        const rows = await budget.lookUp(() =>
+          store.read("listDeliveries", { ...query, ownerIds: unique(ownerIds) }, page),
+        );
         const found = groupBy(rows, (row) => row[ownerFields[query.owner]]);
         return ownerIds.map((id) => found.get(id) ?? []);
       };
       // Bounds what one statement can return.
-      const maxBatchSize = Math.floor(limits.queryRows / page.limit);
+      const maxBatchSize = Math.floor(budget.most.rows / page.limit);
       return getOrAdd(
         logs,
         JSON.stringify([query, page]),

@@ -52,8 +52,7 @@ export function createGraphqlHandler(
 
   return async (request, response) => {
     const { method, headers, url = "" } = request;
-    if (method === "GET" && headers.accept?.includes("text/html"))
-      return yoga.showGraphiql(request, response);
+    if (method === "GET" && headers.accept?.includes("text/html")) return yoga.showGraphiql(response);
     const type = jsonTypeFor(headers.accept);
     const turnAway = (status: number, message: string): void =>
       write(response, status, type ?? json, pipeline.refuse(malformed(message)));
@@ -75,7 +74,7 @@ export function createGraphqlHandler(
         method === "GET"
           ? readQueryString(url, caller)
           : toParams(pipeline.parse(await readBody(request, ticket), caller));
-      const operation = pipeline.prepare(params, caller);
+      const operation = await pipeline.prepare(params, caller);
       const kind = "args" in operation ? operation.definition.operation : undefined;
       if (kind === "mutation" && method === "GET") return wrongMethod("POST");
       const takesStream = /text\/event-stream|\*\/\*/.test(headers.accept ?? "*/*");
@@ -86,9 +85,14 @@ export function createGraphqlHandler(
       let outcome = operation as Awaited<ReturnType<Pipeline["subscribe"]>>;
       if ("args" in operation) {
         outcome = await (kind === "subscription"
-          ? pipeline.subscribe(operation, headers.authorization)
+          ? pipeline.subscribe(operation, headers.authorization, ticket.bytes)
           : pipeline.execute(operation));
       }
+      if ("json" in outcome && !response.destroyed)
+        response.once(
+          "close",
+          pipeline.outbox.hold(outcome.json.length, () => response.destroy()),
+        );
       if ("next" in outcome || kind === "subscription" || type === null) {
         ticket.release();
         return await yoga.stream(request, response, outcome);

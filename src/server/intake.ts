@@ -1,11 +1,15 @@
-import { unavailable } from "../core/errors.ts";
-import { mebibyte } from "../core/limits.ts";
+import { limitExceeded, unavailable } from "../core/errors.ts";
+import { formatBytes, limits, mebibyte } from "../core/limits.ts";
 import type { Caller } from "../graphql/context.ts";
-import { canPublish } from "../graphql/pipeline/pipeline.ts";
+import { canPublish, inputLimits } from "../graphql/pipeline/pipeline.ts";
 
 /** One request's share of the server, from its first byte until it is answered. */
 export interface Ticket {
-  /** Throws UNAVAILABLE if the server has too much in hand. */
+  /** How many bytes have been added. */
+  bytes: number;
+  /** Throws LIMIT_EXCEEDED if the caller may not send a request of this size. */
+  check(bytes: number): void;
+  /** Also throws UNAVAILABLE if the server has too much in hand. */
   add(bytes: number): void;
   release(): void;
 }
@@ -14,11 +18,21 @@ interface Pool {
   free: number;
 }
 
+// What even an empty request costs while it waits.
+const overheadBytes = 4096;
+
+const tooLarge = (): Error =>
+  limitExceeded(
+    `A request may take at most ${formatBytes(limits.requestBytes)} with a key that can publish, ` +
+      `and otherwise ${formatBytes(limits.otherInput.bytes)}.`,
+  );
+
 /** Bounds the memory of requests under way, and knows when the last of them is done. */
 export class Intake {
-  // Apart, so that no other caller can keep publishes out.
+  // Apart, so that no other caller can keep publishes out, and no stranger anyone.
   readonly #publishers: Pool = { free: 64 * mebibyte };
   readonly #others: Pool = { free: 32 * mebibyte };
+  readonly #strangers: Pool = { free: 8 * mebibyte };
   #tickets = 0;
   #onEmpty: (() => void) | undefined;
 
@@ -28,23 +42,37 @@ export class Intake {
 
   admit(caller: Caller | undefined): Ticket {
     if (this.isClosed) throw unavailable("The server is stopping.");
-    const pool = canPublish(caller) ? this.#publishers : this.#others;
-    let held = 0;
+    const pool = canPublish(caller)
+      ? this.#publishers
+      : caller && "error" in caller
+        ? this.#strangers
+        : this.#others;
+    const most = inputLimits(caller).bytes;
+    const take = (bytes: number): void => {
+      if (bytes > pool.free) throw unavailable("Requests are arriving faster than they can be handled.");
+      pool.free -= bytes;
+    };
+    take(overheadBytes);
     let isReleased = false;
     this.#tickets++;
-    return {
+    const ticket: Ticket = {
+      bytes: 0,
+      check(bytes) {
+        if (bytes > most) throw tooLarge();
+      },
       add(bytes) {
-        if (bytes > pool.free) throw unavailable("Requests are arriving faster than they can be handled.");
-        pool.free -= bytes;
-        held += bytes;
+        ticket.check(ticket.bytes + bytes);
+        take(bytes);
+        ticket.bytes += bytes;
       },
       release: () => {
         if (isReleased) return;
         isReleased = true;
-        pool.free += held;
+        pool.free += overheadBytes + ticket.bytes;
         if (--this.#tickets === 0) this.#onEmpty?.();
       },
     };
+    return ticket;
   }
 
   /** Admits nothing more. Resolves when all that was admitted has been answered. */

@@ -1,23 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
-import { limitExceeded } from "../core/errors.ts";
-import { formatBytes, limits } from "../core/limits.ts";
 import { malformed } from "../graphql/pipeline/pipeline.ts";
 import type { Ticket } from "./intake.ts";
-
-const tooLarge = (): Error =>
-  limitExceeded(`A request may take at most ${formatBytes(limits.requestBytes)}.`);
 
 /** After a refusal the rest of the body is read and dropped, so that the caller gets to see the answer. */
 export function readBody(request: IncomingMessage, ticket: Ticket): Promise<string> {
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > limits.requestBytes) throw tooLarge();
+    ticket.check(Number(request.headers["content-length"]));
     const chunks: Buffer[] = [];
-    let bytes = 0;
     const onData = (chunk: Buffer): void => {
       try {
-        bytes += chunk.length;
-        if (bytes > limits.requestBytes) throw tooLarge();
         ticket.add(chunk.length);
         chunks.push(chunk);
       } catch (error) {
@@ -27,7 +19,7 @@ export function readBody(request: IncomingMessage, ticket: Ticket): Promise<stri
       }
     };
     const onEnd = (): void => {
-      const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes);
+      const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
       chunks.length = 0;
       // Decoding would silently turn bad bytes into U+FFFD, and store that.
       if (isUtf8(body)) resolve(body.toString());

@@ -1,25 +1,25 @@
 import { once } from "node:events";
 import type { Server as HttpServer } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ExecutionArgs, ExecutionResult, GraphQLError } from "graphql";
+import { type ExecutionArgs, type ExecutionResult, GraphQLError } from "graphql";
 import { CloseCode, handleProtocols, makeServer, type Server, type SubscribePayload } from "graphql-ws";
 import type { Logger } from "pino";
 import { type WebSocket, WebSocketServer } from "ws";
-import { messageOf } from "../core/errors.ts";
+import { limitExceeded, messageOf } from "../core/errors.ts";
 import { RawJson, stringifyJson } from "../core/json.ts";
-import { limits } from "../core/limits.ts";
+import { formatBytes, limits } from "../core/limits.ts";
 import type { Caller } from "../graphql/context.ts";
 import type { Answer } from "../graphql/pipeline/answers.ts";
 import type { Pipeline } from "../graphql/pipeline/pipeline.ts";
-import type { Intake } from "./intake.ts";
+import type { Intake, Ticket } from "./intake.ts";
 
 interface Peer {
   socket: WebSocket;
   authorization?: string | undefined;
   /** As last identified. It only sizes the input limits; each operation is identified afresh. */
   caller?: Caller;
-  /** Called when a message's operation turns into a stream, and so stops counting as under way. */
-  onStreaming: WeakMap<object, () => void>;
+  /** By their payloads. `finish` is called when an operation turns into a stream, and so is no longer under way. */
+  messages: WeakMap<object, { bytes: number; finish(): void }>;
 }
 
 const tryAgainLater = 1013;
@@ -27,6 +27,12 @@ const goingAway = 1001;
 const pingEveryMs = 30_000;
 const maxOperationsUnderWay = 64;
 const closeWaitMs = 1000;
+
+/** graphql-ws takes only real GraphQLErrors, and sends what their `toJSON` gives. */
+const errorsOf = ({ refusal }: Answer): GraphQLError[] =>
+  (refusal?.errors ?? []).map((error) =>
+    Object.assign(new GraphQLError(error.message), { toJSON: () => error }),
+  );
 
 /** graphql-ws at /graphql. Its own `ws` adapter would read and write numbers inexactly. */
 export class WebSockets {
@@ -56,7 +62,6 @@ export class WebSockets {
       execute: outcomeOf,
       subscribe: outcomeOf,
       onNext: (_context, _id, _payload, _args, answer) => new RawJson((answer as Answer).json) as object,
-      onError: (_context, _id, _payload, errors) => errors,
       jsonMessageReplacer: (_, message) => {
         this.#outgoing = stringifyJson(message);
       },
@@ -84,15 +89,15 @@ export class WebSockets {
 
   /** Runs the whole operation, and leaves graphql-ws only the sending of its outcome. */
   async #run(peer: Peer, payload: SubscribePayload): Promise<ExecutionArgs | GraphQLError[]> {
-    const errorsOf = (answer: Answer): GraphQLError[] => answer.refusal?.errors as GraphQLError[];
     peer.caller = await this.pipeline.identify(peer.authorization);
-    const operation = this.pipeline.prepare(payload, peer.caller);
+    const operation = await this.pipeline.prepare(payload, peer.caller);
     if (!("args" in operation)) return errorsOf(operation);
+    const message = peer.messages.get(payload);
     const outcome = await (operation.definition.operation === "subscription"
-      ? this.pipeline.subscribe(operation, peer.authorization)
+      ? this.pipeline.subscribe(operation, peer.authorization, message?.bytes ?? 0)
       : this.pipeline.execute(operation));
     if ("next" in outcome) {
-      peer.onStreaming.get(payload)?.();
+      message?.finish();
       outcome.onInterrupt = (reason) =>
         reason === "revoked"
           ? peer.socket.close(CloseCode.Forbidden, "The API key has been revoked or has expired")
@@ -102,12 +107,11 @@ export class WebSockets {
   }
 
   #serve(socket: WebSocket): void {
-    const peer: Peer = { socket, onStreaming: new WeakMap() };
+    const peer: Peer = { socket, messages: new WeakMap() };
     const onClosed = this.#protocol.opened(
       {
         protocol: socket.protocol,
-        // Resolves when the text has left, so a subscriber that does not read is sent no more.
-        send: () => new Promise((resolve) => socket.send(this.#outgoing, () => resolve())),
+        send: () => this.#send(socket, this.#outgoing),
         close: (code, reason) => socket.close(code, reason),
         onMessage: (handle) => this.#read(peer, handle),
       },
@@ -118,27 +122,43 @@ export class WebSockets {
     socket.once("close", (code, reason) => void onClosed(code, String(reason)));
   }
 
+  /** Resolves when the text has left, so a subscriber that does not read is sent no more. */
+  #send(socket: WebSocket, text: string): Promise<void> {
+    const release = this.pipeline.outbox.hold(text.length, () => socket.terminate());
+    return new Promise<void>((resolve) => socket.send(text, () => resolve())).then(release);
+  }
+
   #read(peer: Peer, handle: (message: string) => Promise<void>): void {
     const { socket } = peer;
     let underWay = 0;
     socket.on("message", async (bytes: Buffer) => {
-      const text = bytes.toString();
-      let finish = (): void => {};
+      let ticket: Ticket | undefined;
+      let isFinished = false;
+      const finish = (): void => {
+        if (isFinished) return;
+        isFinished = true;
+        ticket?.release();
+        if (--underWay < maxOperationsUnderWay) socket.resume();
+      };
+      if (++underWay >= maxOperationsUnderWay) socket.pause();
       try {
-        const ticket = this.intake.admit(peer.caller);
-        if (++underWay >= maxOperationsUnderWay) socket.pause();
-        finish = () => {
-          finish = () => {};
-          ticket.release();
-          if (--underWay < maxOperationsUnderWay) socket.resume();
-        };
+        ticket = this.intake.admit(peer.caller);
         ticket.add(bytes.length);
-        const message = this.pipeline.parse(text, peer.caller) as { payload?: unknown } | null;
-        if (message?.payload instanceof Object) peer.onStreaming.set(message.payload, finish);
+        const text = bytes.toString();
+        const message = this.pipeline.parse(text, peer.caller) as {
+          type?: unknown;
+          payload?: unknown;
+        } | null;
+        if (message?.type !== "subscribe" && bytes.length > limits.keptRequestBytes)
+          throw limitExceeded(
+            `A message that is not an operation may take at most ${formatBytes(limits.keptRequestBytes)}.`,
+          );
+        if (message?.payload instanceof Object)
+          peer.messages.set(message.payload, { bytes: bytes.length, finish });
         // graphql-ws takes a parsed message too, though its types do not say so.
         await handle((typeof message === "string" ? text : message) as string);
       } catch (error) {
-        this.#refuse(socket, text, error);
+        await this.#refuse(socket, bytes.toString("utf8", 0, 200), error);
       } finally {
         finish();
       }
@@ -146,11 +166,11 @@ export class WebSockets {
   }
 
   /** Answers a message that could not be taken in, as its operation's error if its id can be made out. */
-  #refuse(socket: WebSocket, text: string, error: unknown): void {
+  async #refuse(socket: WebSocket, text: string, error: unknown): Promise<void> {
     const { errors, status } = this.pipeline.refuse(error).refusal as NonNullable<Answer["refusal"]>;
     const id = /^\{(?:\s*"type":\s*"subscribe",)?\s*"id":\s*"([\w-]{1,100})"/.exec(text)?.[1];
     if (id !== undefined && status !== 400)
-      socket.send(JSON.stringify({ id, type: "error", payload: errors }));
+      await this.#send(socket, JSON.stringify({ id, type: "error", payload: errors }));
     else
       socket.close(
         status >= 500 ? tryAgainLater : CloseCode.BadRequest,

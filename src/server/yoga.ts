@@ -9,7 +9,7 @@ interface YogaContext {
 }
 
 export interface YogaHandler {
-  showGraphiql(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  showGraphiql(response: ServerResponse): Promise<void>;
   /** Sends an outcome as server-sent events. */
   stream(request: IncomingMessage, response: ServerResponse, outcome: Answer | LiveAnswers): Promise<void>;
 }
@@ -52,17 +52,22 @@ async function loadYoga(): Promise<YogaServerInstance<YogaContext, object>> {
 
 export function createYogaHandler(): YogaHandler {
   let loading: ReturnType<typeof loadYoga> | undefined;
-  const handle = async (
-    request: IncomingMessage,
-    response: ServerResponse,
-    context: YogaContext,
-  ): Promise<void> => {
-    loading ??= loadYoga();
-    await (await loading)(request, response, context);
+  const yoga = (): ReturnType<typeof loadYoga> => (loading ??= loadYoga());
+  // Made once: it is large, and anyone may ask for it.
+  let page: Promise<Buffer> | undefined;
+  const renderPage = async (): Promise<Buffer> => {
+    const rendered = await (await yoga()).fetch("http://host/graphql", { headers: { accept: "text/html" } });
+    return Buffer.from(await rendered.arrayBuffer());
   };
   return {
-    showGraphiql: (request, response) => handle(request, response, {}),
-    stream(request, response, outcome) {
+    async showGraphiql(response) {
+      page ??= renderPage();
+      const body = await page;
+      response
+        .writeHead(200, { "content-type": "text/html; charset=utf-8", "content-length": body.length })
+        .end(body);
+    },
+    async stream(request, response, outcome) {
       if ("next" in outcome) {
         response.once("close", () => void outcome.return());
         if (response.destroyed) void outcome.return();
@@ -71,7 +76,7 @@ export function createYogaHandler(): YogaHandler {
       }
       request.headers.accept = "text/event-stream";
       response.setHeader("x-accel-buffering", "no");
-      return handle(request, response, { outcome });
+      await (await yoga())(request, response, { outcome });
     },
   };
 }

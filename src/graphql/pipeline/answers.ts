@@ -1,8 +1,7 @@
 import type { ExecutionResult, GraphQLFormattedError } from "graphql";
 import type { Logger } from "pino";
 import { RawJson, stringifyJson } from "../../core/json.ts";
-import { limits } from "../../core/limits.ts";
-import { responseTooLarge } from "../budget.ts";
+import { type Budget, responseTooLarge } from "../budget.ts";
 import { formatError } from "./errors.ts";
 
 /** A result, ready for any transport. */
@@ -23,7 +22,7 @@ export function refusal(causes: readonly unknown[], logger: Logger): Answer {
 }
 
 /** A result may refer to one long string many times over, so it is sized up before it is written out. */
-function textLength(value: unknown): number {
+export function textLength(value: unknown): number {
   if (typeof value === "string") return value.length;
   if (value instanceof RawJson) return value.text.length;
   if (typeof value !== "object" || value === null) return 1;
@@ -33,14 +32,17 @@ function textLength(value: unknown): number {
   return length;
 }
 
-export function answer({ data, errors }: ExecutionResult, logger: Logger): Answer {
-  if (textLength(data) <= limits.responseBytes) {
+export const failure = (error: Error, logger: Logger): Answer => ({
+  json: JSON.stringify({ errors: [formatError(error, logger)], data: null }),
+});
+
+export function answer({ data, errors }: ExecutionResult, { most }: Budget, logger: Logger): Answer {
+  if (textLength(data) <= most.bytes) {
     const json = stringifyJson({
       errors: errors?.slice(0, maxErrors).map((error) => formatError(error, logger)),
       data,
     });
-    if (json.length * 3 <= limits.responseBytes || Buffer.byteLength(json) <= limits.responseBytes)
-      return { json };
+    if (json.length * 3 <= most.bytes || Buffer.byteLength(json) <= most.bytes) return { json };
   }
-  return { json: JSON.stringify({ errors: [formatError(responseTooLarge(), logger)], data: null }) };
+  return failure(responseTooLarge(most), logger);
 }

@@ -12,6 +12,7 @@ export const withoutValues = (message: string): string =>
       /(, found|cannot represent [\w -]*value:) ["[{].*?(; A DateTime.*)?$/s,
       (_, lead, reason = ".") => lead.replace(/, found|:/, "").concat(reason),
     )
+    .replace(/^(Syntax Error: .*?String|Argument "\w+" has invalid value) .*/s, "$1.")
     .slice(0, maxMessageLength);
 
 const extensionsOf = (code: ErrorCode, more?: object): Record<string, unknown> => ({
@@ -20,10 +21,15 @@ const extensionsOf = (code: ErrorCode, more?: object): Record<string, unknown> =
   ...more,
 });
 
+const locationsOf = ({ nodes, locations }: GraphQLError): GraphQLFormattedError["locations"] =>
+  nodes?.flatMap(({ loc }) => (loc ? [{ line: loc.startToken.line, column: loc.startToken.column }] : [])) ??
+  locations;
+
 /** Every error on every transport goes through here. What is not meant for the caller is logged and masked. */
 export function formatError(error: unknown, logger: Logger): GraphQLFormattedError {
-  const { locations, path, originalError } =
-    error instanceof GraphQLError ? error : ({} as Partial<GraphQLError>);
+  const located = error instanceof GraphQLError ? error : undefined;
+  const { path, originalError } = located ?? {};
+  const locations = located && locationsOf(located);
   const cause = originalError ?? error;
   if (cause instanceof HooklineError) {
     if (cause.cause)

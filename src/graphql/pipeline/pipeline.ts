@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import {
   createSourceEventStream,
   type ExecutionArgs,
@@ -8,17 +9,19 @@ import {
   type OperationDefinitionNode,
 } from "graphql";
 import { can } from "../../access/permissions.ts";
-import { HooklineError } from "../../core/errors.ts";
+import { HooklineError, limitExceeded } from "../../core/errors.ts";
 import { isJsonObject, type JsonValue, parseJson, stringifyJson } from "../../core/json.ts";
-import { limits } from "../../core/limits.ts";
+import { formatBytes, type InputLimits, limits } from "../../core/limits.ts";
 import { type Caller, Context } from "../context.ts";
 import { createSchema } from "../schema.ts";
 import type { Services } from "../services.ts";
 import type { FeedRequest } from "../types/delivery-change.ts";
-import { type Answer, answer, refusal } from "./answers.ts";
+import { type Answer, answer, failure, refusal } from "./answers.ts";
 import { Documents } from "./documents.ts";
+import { Outbox } from "./outbox.ts";
 import { type LiveAnswers, Subscriptions } from "./subscriptions.ts";
-import { findVariableFault, plainVariables, type Variables } from "./variables.ts";
+import { Turns } from "./turns.ts";
+import { checkRepeatedVariables, findVariableFault, plainVariables, type Variables } from "./variables.ts";
 
 export interface Params {
   query: string;
@@ -38,17 +41,21 @@ export const malformed = (message: string): HooklineError => new HooklineError("
 export const canPublish = (caller: Caller | undefined): boolean =>
   caller !== undefined && "key" in caller && can(caller.key, "events.publish");
 
-const inputLimits = (caller: Caller | undefined): { tokens: number; jsonValues: number } =>
+export const inputLimits = (caller: Caller | undefined): InputLimits =>
   canPublish(caller) ? limits.publisherInput : limits.otherInput;
+
+const ownerOf = (caller: Caller): string => ("key" in caller ? `key ${caller.key.id}` : "anonymous");
 
 /** Every transport runs its operations through here, so all have the same keys, limits and errors. */
 export class Pipeline {
   readonly schema: GraphQLSchema = createSchema();
   readonly subscriptions: Subscriptions;
+  readonly outbox = new Outbox();
+  readonly #turns = new Turns();
   readonly #documents = new Documents(this.schema);
 
   constructor(private readonly services: Services) {
-    this.subscriptions = new Subscriptions(services);
+    this.subscriptions = new Subscriptions(services, this.#turns, this.outbox);
   }
 
   identify(authorization: string | undefined): Promise<Caller> {
@@ -75,20 +82,40 @@ export class Pipeline {
     return refusal([error], this.services.logger);
   }
 
-  prepare(params: Params, caller: Caller): Operation | Answer {
+  prepare(params: Params, caller: Caller): Operation | Answer | Promise<Operation | Answer> {
+    if (canPublish(caller)) return this.#prepare(params, caller);
+    return this.#turns.take(ownerOf(caller), () => this.#prepare(params, caller));
+  }
+
+  /** Runs a query or a mutation. */
+  execute(operation: Operation): Promise<Answer> {
+    const { caller } = operation.args.contextValue;
+    const isChange =
+      operation.definition.operation === "mutation" && "key" in caller && caller.key.role !== "VIEWER";
+    if (isChange) return this.#execute(operation);
+    return this.#turns.take(ownerOf(caller), async () => {
+      await this.outbox.room();
+      return this.#execute(operation);
+    });
+  }
+
+  #prepare(params: Params, caller: Caller): Operation | Answer {
     try {
-      const document = this.#documents.read(params.query, inputLimits(caller).tokens);
+      const most = inputLimits(caller);
+      const document = this.#documents.read(params.query, most);
       if (Array.isArray(document)) return refusal(document, this.services.logger);
       const { operationName } = params;
       const definition = getOperationAST(document, operationName);
       if (!definition) throw malformed("operationName must name one of the query's operations.");
-      const contextValue = new Context(this.services, caller);
+      const variableValues = params.variables ?? {};
+      checkRepeatedVariables(document, definition, variableValues, most.bytes);
+      const contextValue = new Context(this.services, caller, limits.operation);
       const args = {
         schema: this.schema,
         document,
         operationName,
         contextValue,
-        variableValues: params.variables ?? {},
+        variableValues,
       };
       return { params, definition, args };
     } catch (error) {
@@ -96,29 +123,36 @@ export class Pipeline {
     }
   }
 
-  /** Runs a query or a mutation. */
-  async execute(operation: Operation): Promise<Answer> {
+  async #execute(operation: Operation): Promise<Answer> {
     const { definition, args } = operation;
     let result = await execute(args);
     // Without data nothing ran, and the variables are why. Most often one holds a number such as 0.50.
     if (result.data === undefined) result = await execute(this.#withPlainVariables(operation));
     if (result.data === undefined) return this.#refuseVariables(operation, result);
-    const { overrun } = args.contextValue.budget;
+    const { budget } = args.contextValue;
     const { logger } = this.services;
-    if (overrun && definition.operation === "query") result = { data: null, errors: [overrun as never] };
-    return answer(result, logger);
+    if (budget.overrun && definition.operation === "query") return failure(budget.overrun, logger);
+    return answer(result, budget, logger);
   }
 
-  async subscribe(operation: Operation, authorization: string | undefined): Promise<Answer | LiveAnswers> {
+  async subscribe(
+    operation: Operation,
+    authorization: string | undefined,
+    requestBytes: number,
+  ): Promise<Answer | LiveAnswers> {
     const { query, operationName, variables } = operation.params;
     try {
+      if (requestBytes > limits.keptRequestBytes)
+        throw limitExceeded(
+          `A subscription's request may take at most ${formatBytes(limits.keptRequestBytes)}.`,
+        );
       const args = this.#withPlainVariables(operation);
       const source = await createSourceEventStream(args);
       if (!("filter" in source)) return this.#refuseVariables(operation, source as ExecutionResult);
       // Checked again, since a revocation may have come while the filter was looked up.
       const key = await this.services.authenticator.authenticate(authorization);
-      const signature = stringifyJson([query, operationName, variables]);
-      return this.subscriptions.open({ key, filter: (source as FeedRequest).filter, args, signature });
+      const signature = hash("sha256", stringifyJson([query, operationName, variables]), "base64");
+      return this.subscriptions.open({ key, filter: (source as FeedRequest).filter, query, args, signature });
     } catch (error) {
       return this.refuse(error);
     }

@@ -1,14 +1,14 @@
-import { type ExecutionArgs, type ExecutionResult, execute } from "graphql";
+import type { DocumentNode } from "graphql";
 import { unauthenticated } from "../../access/authenticator.ts";
 import { getOrAdd } from "../../core/collections.ts";
 import { limitExceeded, unavailable } from "../../core/errors.ts";
 import { formatCount, limits } from "../../core/limits.ts";
-import type { ApiKey, Delivery } from "../../core/model.ts";
 import type { DeliveryChange, FeedFilter } from "../../deliveries/live-feed.ts";
-import { Context } from "../context.ts";
-import { createLoaders, type Loaders } from "../loaders.ts";
 import type { Services } from "../services.ts";
-import { type Answer, answer, refusal } from "./answers.ts";
+import { type Answer, refusal } from "./answers.ts";
+import { ChangeAnswers, type Selection } from "./change-answers.ts";
+import type { Outbox } from "./outbox.ts";
+import type { Turns } from "./turns.ts";
 
 /** Why the server ended a subscription. `missed` also covers shutting down: the client should come back. */
 export type Interruption = "revoked" | "missed";
@@ -18,58 +18,77 @@ export interface LiveAnswers extends AsyncGenerator<Answer, void, undefined> {
   onInterrupt(reason: Interruption): void;
 }
 
-/** Executed with its batch, and written out only when it is first sent. */
-interface Message {
-  result: ExecutionResult | Promise<ExecutionResult>;
-  answer?: Answer;
+export interface SubscriptionRequest extends Selection {
+  filter: FeedFilter;
+  query: string;
 }
 
-export interface SubscriptionRequest {
-  key: ApiKey;
-  filter: FeedFilter;
-  args: ExecutionArgs;
-  /** The same for subscribers that get the same message from the same change. */
-  signature: string;
+interface Open {
+  query: string;
+  document: DocumentNode;
+  interrupt(reason: Interruption): void;
 }
 
 const done = { done: true, value: undefined } as const;
 
-export class Subscriptions {
-  readonly #byKey = new Map<number, Set<(reason: Interruption) => void>>();
-  readonly #loaders: Loaders;
-  #shared = new Map<string, WeakMap<Delivery, Message>>();
-  #sharedVersion = 0;
+/** Returns the syntax tree to keep: a tree is large, so a key's subscriptions with one query share theirs. */
+function admit(siblings: Set<Open>, { query, args }: SubscriptionRequest): DocumentNode {
+  if (siblings.size >= limits.subscriptionsPerKey)
+    throw limitExceeded(
+      `A key may have at most ${formatCount(limits.subscriptionsPerKey)} subscriptions open.`,
+    );
+  const queries = new Set<string>();
+  for (const sibling of siblings) {
+    if (sibling.query === query) return sibling.document;
+    queries.add(sibling.query);
+  }
+  if ([...queries].reduce((sum, { length }) => sum + length, query.length) <= limits.subscriptionTextPerKey)
+    return args.document;
+  throw limitExceeded(
+    `The different queries of a key's subscriptions may total ${formatCount(limits.subscriptionTextPerKey)} characters. ` +
+      "Use one query with variables.",
+  );
+}
 
-  constructor(private readonly services: Services) {
-    this.#loaders = createLoaders(services.store);
+export class Subscriptions {
+  readonly #byKey = new Map<number, Set<Open>>();
+  readonly #answers: ChangeAnswers;
+
+  constructor(
+    private readonly services: Services,
+    turns: Turns,
+    private readonly outbox: Outbox,
+  ) {
+    this.#answers = new ChangeAnswers(services, turns, outbox);
   }
 
   interruptAll(): void {
-    for (const interrupts of this.#byKey.values()) for (const interrupt of interrupts) interrupt("missed");
+    for (const siblings of this.#byKey.values()) for (const { interrupt } of siblings) interrupt("missed");
   }
 
   /** Written by hand, because a real generator's `return` would wait for the next change. */
   open(request: SubscriptionRequest): LiveAnswers {
     const { feed, authenticator, logger, store } = this.services;
-    const { key } = request;
+    const { key, query } = request;
     if (!store.isInSync) throw unavailable("The database is not available.");
     const siblings = getOrAdd(this.#byKey, key.id, () => new Set());
-    if (siblings.size >= limits.subscriptionsPerKey) {
-      throw limitExceeded(
-        `A key may have at most ${formatCount(limits.subscriptionsPerKey)} subscriptions open.`,
-      );
-    }
+    const document = admit(siblings, request);
+    request.args.document = document;
 
     const subscriber = feed.subscribe(request.filter);
-    let batch: Message[] = [];
+    let changes: DeliveryChange[] = [];
+    let batch: Answer[] = [];
+    let release = (): void => {};
     let isOpen = true;
     let farewell: Answer | undefined;
     const close = (): void => {
       if (!isOpen) return;
       isOpen = false;
+      batch = [];
+      release();
       subscriber.close();
       stopWatching();
-      siblings.delete(interrupt);
+      siblings.delete(entry);
       if (siblings.size === 0) this.#byKey.delete(key.id);
     };
     const interrupt = (reason: Interruption): void => {
@@ -79,23 +98,29 @@ export class Subscriptions {
       live.onInterrupt(reason);
     };
     const stopWatching = authenticator.watch(key, () => interrupt("revoked"));
-    siblings.add(interrupt);
+    const entry = { query, document, interrupt };
+    siblings.add(entry);
 
+    const refill = async (): Promise<void> => {
+      release();
+      if (changes.length === 0) changes = (await subscriber.take()) ?? [];
+      if (!isOpen) return;
+      const answers = await this.#answers.answer(changes, request, () => isOpen);
+      if (!isOpen) return;
+      batch = answers;
+      changes = changes.slice(answers.length);
+      const bytes = answers.reduce((sum, { json }) => sum + json.length, 0);
+      release = this.outbox.hold(bytes, () => interrupt("missed"));
+    };
+    const next = async (): Promise<IteratorResult<Answer, void>> => {
+      if (batch.length === 0) await refill();
+      const value = isOpen ? batch.shift() : farewell;
+      farewell = undefined;
+      return value ? { done: false, value } : done;
+    };
     const end = async (): Promise<typeof done> => {
       close();
       return done;
-    };
-    const next = async (): Promise<IteratorResult<Answer, void>> => {
-      if (batch.length === 0)
-        batch = ((await subscriber.take()) ?? []).map((change) => this.#messageFor(change, request));
-      const message = batch.shift();
-      if (message && !message.answer) {
-        const result = await message.result;
-        message.answer ??= answer(result, logger);
-      }
-      const value = isOpen ? message?.answer : farewell;
-      farewell = undefined;
-      return value ? { done: false, value } : done;
     };
     const live = {
       next,
@@ -105,25 +130,5 @@ export class Subscriptions {
       [Symbol.asyncIterator]: () => live,
     } as LiveAnswers;
     return live;
-  }
-
-  /** Subscribers with the same query share one execution, for as long as no commit could have outdated it. */
-  #messageFor(change: DeliveryChange, { key, args, signature }: SubscriptionRequest): Message {
-    const run = (): Message => ({
-      result: execute({
-        ...args,
-        rootValue: change,
-        contextValue: new Context(this.services, { key }, this.#loaders),
-      }),
-    });
-    if (change.skipped > 0) return run();
-    if (this.#sharedVersion !== this.services.feed.version) {
-      this.#sharedVersion = this.services.feed.version;
-      this.#shared = new Map();
-    }
-    const messages = getOrAdd(this.#shared, signature, () => new WeakMap<Delivery, Message>());
-    const message = messages.get(change.delivery) ?? run();
-    messages.set(change.delivery, message);
-    return message;
   }
 }

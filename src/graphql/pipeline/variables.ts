@@ -1,15 +1,19 @@
 import {
   coerceInputValue,
+  type DocumentNode,
   type GraphQLInputType,
   type GraphQLSchema,
   getNullableType,
   isInputObjectType,
   isListType,
   type OperationDefinitionNode,
+  print,
   typeFromAST,
+  visit,
 } from "graphql";
-import { badInput, type HooklineError } from "../../core/errors.ts";
-import { isJsonObject, RawJson } from "../../core/json.ts";
+import { badInput, type HooklineError, limitExceeded } from "../../core/errors.ts";
+import { isJsonObject, RawJson, stringifyJson } from "../../core/json.ts";
+import { formatBytes } from "../../core/limits.ts";
 import { withoutValues } from "./errors.ts";
 
 export type Variables = Record<string, unknown>;
@@ -23,6 +27,41 @@ function* givenVariables(
     const name = variable.name.value;
     if (Object.hasOwn(variables, name)) yield [name, typeFromAST(schema, type) as GraphQLInputType];
   }
+}
+
+const usesByDocument = new WeakMap<DocumentNode, Map<string, number>>();
+
+function countUses(document: DocumentNode): Map<string, number> {
+  const uses = new Map<string, number>();
+  visit(document, {
+    VariableDefinition: () => false,
+    Variable: ({ name }) => void uses.set(name.value, (uses.get(name.value) ?? 0) + 1),
+  });
+  usesByDocument.set(document, uses);
+  return uses;
+}
+
+/** A variable that is used many times over would make a small request into a vast one. */
+export function checkRepeatedVariables(
+  document: DocumentNode,
+  operation: OperationDefinitionNode,
+  variables: Variables,
+  maxBytes: number,
+): void {
+  let length = 0;
+  for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
+    const name = variable.name.value;
+    const uses = (usesByDocument.get(document) ?? countUses(document)).get(name) ?? 0;
+    if (uses < 2) continue;
+    const text = Object.hasOwn(variables, name)
+      ? stringifyJson(variables[name])
+      : defaultValue && print(defaultValue);
+    length += uses * (text?.length ?? 0);
+  }
+  if (length > maxBytes)
+    throw limitExceeded(
+      `Variables may take at most ${formatBytes(maxBytes)}, counted each time that they are used.`,
+    );
 }
 
 function withPlainNumbers(value: unknown, declared: GraphQLInputType): unknown {

@@ -16,7 +16,7 @@ export async function withinInput<T>(work: () => Promise<T>): Promise<T> {
 
 /** A text to filter by. One left blank does not filter. */
 export const filterText = (text: Given<string>, field: string): string | null =>
-  checkStorable(text?.trim() ?? "", field, limits.urlLength) || null;
+  checkStorable(text ?? "", field, limits.urlLength).trim() || null;
 
 export function searchFor(
   prefix: IdPrefix,

@@ -31,15 +31,20 @@ export const pageArgs = (arg: PothosSchemaTypes.RootFieldBuilder<SchemaTypes, un
 const toCursor = ({ createdAt, id }: Position): string =>
   Buffer.from(`${createdAt}:${id}`).toString("base64url");
 
+const maxCursorLength = 64;
+
 function fromCursor(cursor: Given<string>, field: string): Position | null {
   if (cursor == null) return null;
-  const [, createdAt, id] = /^(\d{1,15}):(\d{1,16})$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  const position = Buffer.from(cursor.slice(0, maxCursorLength), "base64url").toString();
+  const [, createdAt, id] = /^(\d{1,15}):(\d{1,16})$/.exec(position) ?? [];
   if (id === undefined)
     throw badInput(field, `${field} must be a cursor from this list's pageInfo or edges.`);
   return { createdAt: Number(createdAt), id: Number(id) };
 }
 
 export interface List<T> {
+  /** Its loader reads many pages at once, and charges the budget for that. */
+  isBatched?: boolean;
   read(page: PageRequest): Promise<T[]>;
   count(): Promise<number | null>;
 }
@@ -63,7 +68,8 @@ export async function paginate<T>(
   const isOldestFirst = last != null || (first == null && newerThan !== null && olderThan === null);
 
   // One row more than the page shows whether another page follows.
-  const rows = await list.read({ limit: size + 1, isOldestFirst, olderThan, newerThan });
+  const read = (): Promise<T[]> => list.read({ limit: size + 1, isOldestFirst, olderThan, newerThan });
+  const rows = await (list.isBatched ? read() : context.budget.lookUp(read));
   const nodes = rows.slice(0, size);
   context.budget.chargeRows(nodes.length, info);
   const hasMore = rows.length > size;
@@ -105,10 +111,7 @@ export function addConnections({ builder }: Kit): void {
         pageInfo: t.field({ type: PageInfo, resolve: (page) => page }),
         totalCount: t.int({
           nullable: true,
-          resolve(page, _, { budget }) {
-            budget.chargeLookup();
-            return page.count();
-          },
+          resolve: (page, _, { budget }) => budget.lookUp(page.count),
         }),
       }),
     });

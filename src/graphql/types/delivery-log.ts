@@ -1,6 +1,6 @@
 import { unique } from "../../core/collections.ts";
 import { requireId } from "../../core/ids.ts";
-import type { Given } from "../../core/input.ts";
+import { checkListLength, type Given } from "../../core/input.ts";
 import type { Delivery, DeliveryStatus } from "../../core/model.ts";
 import type { Kit } from "../builder.ts";
 import type { Context } from "../context.ts";
@@ -16,6 +16,9 @@ interface Filter {
   until?: Given<number>;
 }
 
+// Far more than there are. A nested log reads its filter once for each row.
+const maxStatuses = 20;
+
 function logOf(
   context: Context,
   owner: DeliveryLogQuery["owner"],
@@ -27,13 +30,16 @@ function logOf(
   const query: DeliveryLogQuery = {
     owner,
     endpointId: filter?.endpointId == null ? null : requireId("ep", filter.endpointId, "filter.endpointId"),
-    statuses: filter?.statuses ? unique(filter.statuses) : null,
+    statuses: filter?.statuses
+      ? unique(checkListLength(filter.statuses, "filter.statuses", maxStatuses))
+      : null,
     eventType: filterText(filter?.eventType, "filter.eventType"),
     ...timeRange(filter),
   };
-  const { loaders, budget, services } = context;
+  const { loaders, services } = context;
   return {
-    read: (page) => loaders.deliveryLog(query, page, () => budget.chargeLookup()).load(ownerId),
+    isBatched: true,
+    read: (page) => loaders.deliveryLog(query, page).load(ownerId),
     count: () => services.store.read("countDeliveries", { ...query, ownerIds: [ownerId] }),
   };
 }

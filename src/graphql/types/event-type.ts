@@ -22,7 +22,7 @@ export function addEventTypes({ builder }: Kit): void {
       type: [EventType],
       async resolve(_, __, context, info) {
         context.key();
-        const types = await context.services.store.read("listEventTypes");
+        const types = await context.budget.lookUp(() => context.services.store.read("listEventTypes"));
         context.budget.chargeRows(types.length, info);
         return types;
       },

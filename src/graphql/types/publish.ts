@@ -68,7 +68,11 @@ export function addPublishing({ builder }: Kit): void {
       type: PublishEventsPayload,
       nullable: true,
       args: { events: t.arg({ type: [EventInput], required: true }) },
-      resolve: (_, { events }, context) => publish(context, events, inBatch),
+      resolve(_, { events }, context, info) {
+        // Charged first, so that a batch is not stored and then answered with an error.
+        context.budget.chargeRows(Math.min(events.length, limits.batchEvents), info);
+        return publish(context, events, inBatch);
+      },
     }),
   }));
 }

@@ -56,7 +56,11 @@ export function addStats({ builder }: Kit): void {
           );
         }
         const [since, until] = [floorTo(range.since, minuteMs), ceilTo(range.until, minuteMs)];
-        return store.read("deliveryStats", { ...scope, since, until, intervalMs });
+        // Every bucket is worked out, even for the total alone.
+        context.budget.chargeValues(Math.ceil((until - since) / intervalMs));
+        return context.budget.lookUp(() =>
+          store.read("deliveryStats", { ...scope, since, until, intervalMs }),
+        );
       },
     }),
   );
