@@ -87,7 +87,7 @@ function markInexactNumbers(text: string, maxValues: number): string | null {
     } else if (code === comma) values++;
     else if (isClosing(code)) depth--;
     else if (isOpening(code)) {
-      values++;
+      if (!isClosing(text.charCodeAt(at + 1))) values++;
       if (++depth > limits.requestDepth) throw tooDeep();
     } else if (code === minus || isDigit(code)) {
       let end = at + 1;

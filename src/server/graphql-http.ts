@@ -37,10 +37,10 @@ export function createGraphqlHandler(
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   const yoga = createYogaHandler();
 
-  function readQueryString(url: string, caller: Caller): Params {
+  async function readQueryString(url: string, caller: Caller): Promise<Params> {
     const search = new URL(url, "http://host").searchParams;
-    const [variables, extensions] = ["variables", "extensions"].map((name) =>
-      pipeline.parse(search.get(name) || "null", caller),
+    const [variables, extensions] = await Promise.all(
+      ["variables", "extensions"].map((name) => pipeline.parse(search.get(name) || "null", caller)),
     );
     return toParams({
       query: search.get("query"),
@@ -72,8 +72,8 @@ export function createGraphqlHandler(
       ticket = intake.admit(caller);
       const params =
         method === "GET"
-          ? readQueryString(url, caller)
-          : toParams(pipeline.parse(await readBody(request, ticket), caller));
+          ? await readQueryString(url, caller)
+          : toParams(await pipeline.parse(await readBody(request, ticket), caller));
       const operation = await pipeline.prepare(params, caller);
       const kind = "args" in operation ? operation.definition.operation : undefined;
       if (kind === "mutation" && method === "GET") return wrongMethod("POST");

@@ -145,7 +145,7 @@ export class WebSockets {
         ticket = this.intake.admit(peer.caller);
         ticket.add(bytes.length);
         const text = bytes.toString();
-        const message = this.pipeline.parse(text, peer.caller) as {
+        const message = (await this.pipeline.parse(text, peer.caller)) as {
           type?: unknown;
           payload?: unknown;
         } | null;

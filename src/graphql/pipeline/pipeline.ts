@@ -44,7 +44,11 @@ export const canPublish = (caller: Caller | undefined): boolean =>
 export const inputLimits = (caller: Caller | undefined): InputLimits =>
   canPublish(caller) ? limits.publisherInput : limits.otherInput;
 
-const ownerOf = (caller: Caller): string => ("key" in caller ? `key ${caller.key.id}` : "anonymous");
+const ownerOf = (caller: Caller | undefined): string =>
+  caller && "key" in caller ? `key ${caller.key.id}` : "anonymous";
+
+// Text this short is read in about a millisecond, which is not worth a turn.
+const shortLength = limits.keptRequestBytes;
 
 /** Every transport runs its operations through here, so all have the same keys, limits and errors. */
 export class Pipeline {
@@ -66,7 +70,12 @@ export class Pipeline {
   }
 
   /** Reads a request's text, keeping every digit. Throws an error for the caller. */
-  parse(text: string, caller: Caller | undefined): JsonValue {
+  parse(text: string, caller: Caller | undefined): JsonValue | Promise<JsonValue> {
+    if (text.length <= shortLength || canPublish(caller)) return this.#parse(text, caller);
+    return this.#turns.take(ownerOf(caller), () => this.#parse(text, caller));
+  }
+
+  #parse(text: string, caller: Caller | undefined): JsonValue {
     try {
       return parseJson(text, inputLimits(caller).jsonValues);
     } catch (error) {
@@ -83,7 +92,7 @@ export class Pipeline {
   }
 
   prepare(params: Params, caller: Caller): Operation | Answer | Promise<Operation | Answer> {
-    if (canPublish(caller)) return this.#prepare(params, caller);
+    if (params.query.length <= shortLength && canPublish(caller)) return this.#prepare(params, caller);
     return this.#turns.take(ownerOf(caller), () => this.#prepare(params, caller));
   }
 
