@@ -85,3 +85,10 @@ test("an unexpected failure is masked, and logged under the id that the error ca
     expect(logs.find((line) => line.includes(extensions.errorId))).toContain("JSON");
   }
 });
+
+test("a browser gets GraphiQL without a key", async () => {
+  const { api } = await startHookline();
+  const response = await fetch(api.url, { headers: { accept: "text/html,*/*" } });
+  expect(response.headers.get("content-type")).toContain("text/html");
+  expect(/<title>(.*?)<\/title>/.exec(await response.text())[1]).toBe("Hookline");
+});
