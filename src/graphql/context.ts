@@ -77,7 +77,10 @@ export class Context {
   ): Promise<Owned[P] | null> {
     const key = this.key(permission);
     const found = await this.#load(prefix, requireId(prefix, given, field));
-    return found && reaches(key, found.workspaceId) ? (found as Owned[P]) : null;
+    if (!found || !reaches(key, found.workspaceId)) return null;
+    // A deleted workspace's events are removed in the background, and carry no mark until then.
+    if (prefix === "evt" && !(await this.loaders.workspace.load(found.workspaceId))) return null;
+    return found as Owned[P];
   }
 
   async get<P extends keyof Owned>(
