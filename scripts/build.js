@@ -20,5 +20,8 @@ function generatePrismaClients() {
 rmSync(join(root, "dist"), { recursive: true, force: true });
 generatePrismaClients();
 run("tsc");
+run("tsc -p tsconfig.verify.json");
+run("node scripts/generate-operations.js");
+run("vite build src/dashboard");
 chmodSync(join(root, "dist/cli/hookline.cjs"), 0o755);
 writeFileSync(join(root, "dist/.built"), "");

@@ -4,6 +4,7 @@ import { notFound, unavailable } from "../core/errors.ts";
 import type { Pipeline } from "../graphql/pipeline/pipeline.ts";
 import type { Services } from "../graphql/services.ts";
 import { handleCors } from "./cors.ts";
+import { createDashboardFiles } from "./dashboard-files.ts";
 import { createGraphqlHandler } from "./graphql-http.ts";
 import type { Intake } from "./intake.ts";
 import { createMetrics } from "./metrics.ts";
@@ -31,6 +32,7 @@ export function createRouter({ services, pipeline, intake, settings }: Parts): R
   const { store, authenticator } = services;
   const graphql = createGraphqlHandler(pipeline, intake);
   const readMetrics = createMetrics(services);
+  const serveDashboard = createDashboardFiles();
   // Shared while under way, since anyone may ask.
   let probing: Promise<void> | undefined;
 
@@ -53,13 +55,13 @@ export function createRouter({ services, pipeline, intake, settings }: Parts): R
       reply(response, 200, text, type);
     },
   };
-  const unknownPath: Handler = async () => {
-    throw notFound("such page. The API is at /graphql");
+  const dashboard: Handler = async (request, response) => {
+    if (!serveDashboard(request, response)) throw notFound("such page. The API is at /graphql");
   };
 
   return (request, response) => {
     const path = (request.url ?? "").replace(/\/?(\?.*)?$/s, "");
-    const handle = (path.startsWith("/") && routes[path]) || unknownPath;
+    const handle = (path.startsWith("/") && routes[path]) || dashboard;
     handle(request, response).catch((error) => {
       const { refusal } = pipeline.refuse(error);
       if (response.headersSent) response.destroy();

@@ -1,0 +1,111 @@
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { useData } from "../api/hooks.ts";
+import { kinds, nameOf } from "../endpoints/kinds.ts";
+import {
+  type AttemptDetailFragment,
+  DeliveryDocument,
+  type DeliveryRowFragment,
+  EventDocument,
+} from "../generated/operations.ts";
+import { useSession } from "../session/session.ts";
+import { CodeBlock, EventBody } from "../ui/code.tsx";
+import { Badge, Empty, Loaded } from "../ui/feedback.tsx";
+import { formatLatency } from "../ui/format.ts";
+import { Facts, Missing, Page, Section } from "../ui/page.tsx";
+import { Time } from "../ui/time.tsx";
+import { DeliveryAction, DeliveryStatus, NextAttempt } from "./delivery-parts.tsx";
+
+function Attempt({ attempt }: { attempt: AttemptDetailFragment }): ReactNode {
+  const { number, httpStatus, failureReason, error, responseBody } = attempt;
+  return (
+    <li className="card padded stack tight">
+      <div className="row">
+        <h3>Attempt {number}</h3>
+        <Badge tone={failureReason ? "bad" : "good"}>
+          {httpStatus ? `HTTP ${httpStatus}` : failureReason?.replace("_", " ")}
+        </Badge>
+        <span className="muted push">
+          {formatLatency(attempt.latencyMs)} · <Time at={attempt.startedAt} />
+        </span>
+      </div>
+      {error && <p>{error}</p>}
+      {responseBody ? (
+        <CodeBlock label="Reply" text={responseBody} />
+      ) : (
+        httpStatus && <p className="muted">The reply had no body.</p>
+      )}
+    </li>
+  );
+}
+
+/** Apart from the delivery, because a body can be large and never changes. */
+function Request({ delivery: { event, endpoint } }: { delivery: DeliveryRowFragment }): ReactNode {
+  const { isSigned, label } = kinds[endpoint.kind];
+  return (
+    <Section title="Request">
+      {!isSigned && <p className="muted">{label} gets a message that is made from this event.</p>}
+      <Loaded from={useData(EventDocument, { id: event.id })}>
+        {(data) => data.event && <EventBody body={data.event.body} />}
+      </Loaded>
+    </Section>
+  );
+}
+
+export function DeliveryPage({ id }: { id: string }): ReactNode {
+  const { canEdit } = useSession();
+  const [beforeAttempt, setBeforeAttempt] = useState<number>();
+  const loading = useData(DeliveryDocument, { id, beforeAttempt }, { live: true });
+  const delivery = loading.data?.delivery;
+  if (!delivery) return <Loaded from={loading}>{() => <Missing what="delivery" />}</Loaded>;
+  const { endpoint, event, attempts } = delivery;
+  const earliest = attempts[0]?.number ?? 1;
+  return (
+    <Page
+      title={delivery.id}
+      badge={<DeliveryStatus delivery={delivery} />}
+      back={["/deliveries", "Deliveries"]}
+      lead={delivery.error}
+      actions={canEdit && <DeliveryAction delivery={delivery} />}
+    >
+      <Facts
+        of={{
+          Event: <Link href={`/events/${event.id}`}>{event.type}</Link>,
+          Subject: event.subject,
+          Endpoint: <Link href={`/endpoints/${endpoint.id}`}>{nameOf(endpoint)}</Link>,
+          Created: <Time at={delivery.createdAt} />,
+          Ended: delivery.completedAt && <Time at={delivery.completedAt} />,
+          "Next attempt": delivery.nextAttemptAt && <NextAttempt delivery={delivery} />,
+          "Attempts left": delivery.status === "PENDING" && delivery.attemptsLeft,
+        }}
+      />
+      <div className="columns wide">
+        <Section
+          title="Attempts"
+          actions={
+            (earliest > 1 || beforeAttempt) && (
+              <button
+                type="button"
+                className="button small"
+                onClick={() => setBeforeAttempt(earliest > 1 ? earliest : undefined)}
+              >
+                {earliest > 1 ? "Earlier attempts" : "Latest attempts"}
+              </button>
+            )
+          }
+        >
+          {attempts.length === 0 ? (
+            <Empty title="No attempts">Each one is listed here with its reply.</Empty>
+          ) : (
+            <ol className="stack tight">
+              {attempts.map((attempt) => (
+                <Attempt key={attempt.number} attempt={attempt} />
+              ))}
+            </ol>
+          )}
+        </Section>
+        <Request delivery={delivery} />
+      </div>
+    </Page>
+  );
+}

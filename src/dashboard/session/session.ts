@@ -1,0 +1,15 @@
+import { createContext, useContext } from "react";
+import type { SessionQuery } from "../generated/operations.ts";
+
+export interface Session {
+  viewer: SessionQuery["viewer"];
+  workspace: NonNullable<SessionQuery["workspace"]>;
+  canEdit: boolean;
+  isOperator: boolean;
+  switchWorkspace(id: string): void;
+  signOut(): void;
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export const useSession = (): Session => useContext(SessionContext) as Session;

@@ -1,0 +1,12 @@
+export default {
+  logLevel: "warn",
+  build: {
+    outDir: "../../dist/dashboard",
+    emptyOutDir: true,
+    // The content security policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    // "use client" in React libraries means nothing to an app that runs only in the browser.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
+};
