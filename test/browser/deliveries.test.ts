@@ -48,6 +48,9 @@ test("rows arrive live, and hold their places but keep changing while they are r
   await eventually(() => rows(page).allInnerTexts()).toEqual([expect.stringContaining("second")]);
   await button(page, "Pause updates").click();
   await api.publish({ subject: "third" });
+  await button(page, "Show 1 new").waitFor();
+  await page.setViewportSize({ width: 360, height: 800 });
+  await expectAccessible(page);
   await button(page, "Show 1 new").click();
   await see(rows(page).first(), "third");
 });

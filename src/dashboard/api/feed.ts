@@ -38,6 +38,8 @@ export class Feed {
   /** Returns the function that stops it. */
   follow(key: string, workspaceId: string): () => void {
     let timer: number | undefined;
+    let failures = 0;
+    let isConnected = false;
     let leave = (): void => {};
     const later = (work: () => void, delayMs: number): void => {
       clearTimeout(timer);
@@ -47,22 +49,33 @@ export class Feed {
       url: `${location.origin.replace(/^http/, "ws")}/graphql`,
       connectionParams: { authorization: `Bearer ${key}` },
       lazyCloseTimeout: pollMs,
+      // Sending is what shows that a connection died while the computer slept.
+      keepAlive: pollMs,
+      // Rejoining reconnects.
       retryAttempts: 0,
       on: {
         connected: () => {
-          failures = 0;
-          this.#update({ connection: "live" });
+          isConnected = true;
           this.refresh();
+          later(settle, settleMs);
+        },
+        closed: () => {
+          isConnected = false;
         },
       },
     });
-    let failures = 0;
+    const settle = (): void => {
+      if (!isConnected) return;
+      failures = 0;
+      this.#update({ connection: "live" });
+      this.#count("changes");
+    };
     const join = (): void => {
       let hasLeft = false;
       const unsubscribe = socket.subscribe(
         { query: stringifyDocument(ChangesDocument), variables: { workspaceId } },
         {
-          next: () => end(restMs, () => this.#count("changes")),
+          next: () => end(restMs, settle),
           // If the key or the workspace is gone, the refetch finds that out.
           error: () => end(Math.min(longestRetryMs, 500 * 2 ** failures++), () => this.#lose()),
           complete: () => end(restMs, this.refresh),
@@ -79,7 +92,7 @@ export class Feed {
         later(join, rejoinMs);
       };
       // Catches up with whatever changed during the rest.
-      later(() => this.#count("changes"), settleMs);
+      later(settle, settleMs);
     };
     join();
     const poller = setInterval(this.refresh, pollMs);

@@ -53,7 +53,7 @@ function Figures({
         <Link href="/deliveries?status=failed">{formatCount(total.failed)} failed</Link>
       </Figure>
       <Figure label="Success rate" value={rate}>
-        of {formatCount(ended)} that ended
+        of {formatCount(ended)} ended
       </Figure>
       <Figure label="Median latency" value={formatLatency(total.latencyP50Ms)}>
         {total.latencyP95Ms === null ? "no attempts" : `95% within ${formatLatency(total.latencyP95Ms)}`}

@@ -45,7 +45,9 @@ export function LiveList<Row extends { id: string }>({ latest, empty, children }
     <div className="stack tight">
       <div className="row live-bar">
         <span className={`pulse ${isLive && !isHeld ? "on" : ""}`}>
-          {!isLive ? "Connecting" : isPaused ? "Paused" : isHeld ? "Holding still while you read" : "Live"}
+          <span className="clip">
+            {!isLive ? "Connecting" : isPaused ? "Paused" : isHeld ? "Holding still while you read" : "Live"}
+          </span>
         </span>
         {newCount > 0 && (
           <button type="button" className="button small primary" onClick={() => setShown(latest)}>
