@@ -2,7 +2,7 @@
 // swapped for markers on the way in and out.
 import { randomBytes } from "node:crypto";
 import { limitExceeded } from "./errors.ts";
-import { formatBytes, formatCount, limits } from "./limits.ts";
+import { formatCount, limits } from "./limits.ts";
 
 export type JsonValue = null | boolean | number | string | RawJson | JsonValue[] | JsonObject;
 export interface JsonObject {
@@ -80,11 +80,8 @@ function markInexactNumbers(text: string, maxValues: number): string | null {
   let values = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === quote) {
-      const opening = at;
-      at = closingQuote(text, at);
-      if (at - opening - 1 > limits.stringLength) throw tooLong();
-    } else if (code === comma) values++;
+    if (code === quote) at = closingQuote(text, at);
+    else if (code === comma) values++;
     else if (isClosing(code)) depth--;
     else if (isOpening(code)) {
       if (!isClosing(text.charCodeAt(at + 1))) values++;
@@ -124,11 +121,6 @@ function unmark(value: JsonValue): JsonValue {
 const tooDeep = (): Error =>
   limitExceeded(
     `JSON may be nested at most ${limits.requestDepth} levels deep, and an event's data ${limits.eventDepth}.`,
-  );
-
-const tooLong = (): Error =>
-  limitExceeded(
-    `A string may take at most ${formatBytes(limits.stringLength)}, and an event's data ${formatBytes(limits.eventBytes)}.`,
   );
 
 const tooMany = (maxValues: number): Error =>

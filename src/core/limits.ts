@@ -24,8 +24,6 @@ export const limits = {
   /** Only publishing needs large input, so other callers get less room to keep the server busy. */
   publisherInput: { bytes: requestBytes, jsonValues: 1_000_000, queryLength: 2_000_000, tokens: 250_000 },
   otherInput: { bytes: mebibyte, jsonValues: 100_000, queryLength: 100_000, tokens: 20_000 },
-  /** Of one string as it is written in a request, escapes included. */
-  stringLength: 4 * mebibyte,
   /** Of a whole request; leaves room around an event's data. */
   requestDepth: 128,
   eventBytes: mebibyte,

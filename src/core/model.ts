@@ -140,10 +140,13 @@ export interface EventHead {
 }
 
 export interface Event extends EventHead {
-  body: string;
+  /** Bytes on its way in, and text when read back. */
+  body: Buffer | string;
 }
 
-export type NewEvent = Omit<Event, "id">;
+export interface NewEvent extends Omit<EventHead, "id"> {
+  body: Buffer;
+}
 
 export interface Delivery {
   id: number;

@@ -2,6 +2,8 @@ import { hash } from "node:crypto";
 
 const blockBytes = 64;
 const digestBytes = 32;
+// Signing is synchronous, so one buffer serves every message that fits.
+const scratch = Buffer.alloc(32 * 1024);
 
 /** HMAC-SHA256 (RFC 2104) from one-shot hashes. `createHmac` sets up a native object on every call. */
 export class Hmac {
@@ -18,7 +20,8 @@ export class Hmac {
 
   /** Signs the ASCII `prefix` followed by `body`. */
   sign(prefix: string, body: Buffer, encoding: "hex" | "base64"): string {
-    const inner = Buffer.allocUnsafe(blockBytes + prefix.length + body.length);
+    const length = blockBytes + prefix.length + body.length;
+    const inner = length <= scratch.length ? scratch.subarray(0, length) : Buffer.allocUnsafe(length);
     inner.set(this.#innerPad);
     inner.write(prefix, blockBytes, "latin1");
     inner.set(body, blockBytes + prefix.length);

@@ -6,7 +6,7 @@ import { getOrAdd } from "../core/collections.ts";
 import { conflict, unavailable } from "../core/errors.ts";
 import { formatId } from "../core/ids.ts";
 import { limits } from "../core/limits.ts";
-import type { Delivery, EndpointConfig, Event } from "../core/model.ts";
+import type { Delivery, EndpointConfig, NewEvent } from "../core/model.ts";
 import { type Repeater, repeat } from "../core/repeat.ts";
 import type { Job } from "./attempt.ts";
 import { Capacity } from "./capacity.ts";
@@ -31,11 +31,10 @@ const stopWaitMs = (limits.timeoutSeconds + 5) * secondMs;
 /** Without the event at hand there is no job, and the lane reads it from the database. */
 function freshJobs(
   { eventId, createdAt, deliveryIds }: Fanout,
-  event?: Event,
+  event?: NewEvent,
 ): (index: number) => Job | undefined {
   if (!event) return () => undefined;
-  const { type: eventType, isTest } = event;
-  const body = Buffer.from(event.body);
+  const { type: eventType, isTest, body } = event;
   return (index) => {
     const id = deliveryIds[index] as number;
     return {
@@ -98,7 +97,7 @@ export class Dispatcher {
     );
   }
 
-  onCommit(changes: Changes, published: ReadonlyMap<number, Event> | null): void {
+  onCommit(changes: Changes, published: ReadonlyMap<number, NewEvent> | null): void {
     const { ownership, targets } = this.#shared;
     // A process looks after what it commits itself, and what others commit to its lanes.
     const isOurs = (id: number): boolean => (published ? !ownership.isElsewhere(id) : ownership.owns(id));

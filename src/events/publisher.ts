@@ -10,6 +10,7 @@ import { fromFault } from "../store/thread/faults.ts";
 import { prepareData } from "./event-data.ts";
 import type { Redactor } from "./redaction.ts";
 import { checkTypeName } from "./type-names.ts";
+import { VerbatimData, VerbatimScanner } from "./verbatim.ts";
 
 export interface EventInput {
   type: string;
@@ -22,11 +23,15 @@ export interface EventInput {
 const maxBatchBytes = 2 * limits.requestBytes;
 
 export class Publisher {
+  readonly scanner: VerbatimScanner;
+
   constructor(
     private readonly store: Store,
     private readonly redactor: Redactor,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.scanner = new VerbatimScanner(redactor);
+  }
 
   /** Stores all of the events or none. `locate` says which of them an error is about. */
   async publish(
@@ -56,14 +61,12 @@ export class Publisher {
     throw locate(fromFault(outcome.fault), outcome.index);
   }
 
-  #prepare(
-    { data, subject, idempotencyKey, ...input }: EventInput,
-    workspaceId: number,
-    now: number,
-  ): NewEvent {
+  #prepare(input: EventInput, workspaceId: number, now: number): NewEvent {
+    const { data, subject, idempotencyKey } = input;
     const type = checkTypeName(input.type, "type");
     if (ownEventTypes.has(type)) throw badInput("type", `${type} is published only by Hookline itself.`);
-    const { json, paths } = prepareData(data, this.redactor);
+    const { json, paths } =
+      data instanceof VerbatimData ? { json: data.bytes, paths: [] } : prepareData(data, this.redactor);
     const event = buildEvent(workspaceId, type, json, now);
     if (paths.length > 0) event.redactedFields = JSON.stringify(paths);
     if (subject) event.subject = checkStorable(subject.trim(), "subject", limits.labelLength) || null;

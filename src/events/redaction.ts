@@ -28,11 +28,12 @@ interface Walk {
 }
 
 export class Redactor {
-  readonly #names: Set<string>;
+  /** In lower case, without `_` and `-`. */
+  readonly names: ReadonlySet<string>;
   readonly #memo = new Map<string, boolean>();
 
   constructor(fields: readonly string[]) {
-    this.#names = new Set(fields.map(normalise));
+    this.names = new Set(fields.map(normalise));
   }
 
   /** Returns the data without its secret keys, and their paths. Also enforces the depth limit. */
@@ -49,7 +50,7 @@ export class Redactor {
     if (Array.isArray(value)) return value.map((item, index) => this.#visitChild(item, index, walk));
     let copy: JsonObject | undefined;
     for (const key in value) {
-      const isSecret = this.#isSecret(key);
+      const isSecret = this.isSecret(key);
       const child = value[key] as JsonValue;
       const pathCount = walk.paths.length;
       const kept = isSecret ? this.#note(key, walk) : this.#visitChild(child, key, walk);
@@ -80,10 +81,10 @@ export class Redactor {
     );
   }
 
-  #isSecret(key: string): boolean {
+  isSecret(key: string): boolean {
     let isSecret = this.#memo.get(key);
     if (isSecret === undefined) {
-      isSecret = this.#names.has(normalise(key));
+      isSecret = this.names.has(normalise(key));
       if (this.#memo.size < maxMemoisedKeys && key.length <= maxMemoisedKeyLength)
         this.#memo.set(key, isSecret);
     }

@@ -23,7 +23,7 @@ export interface Nodes {
   ApiKey: ApiKey;
   Endpoint: Endpoint;
   /** A publish result has its body at hand. */
-  Event: EventHead & { body?: string };
+  Event: EventHead & { body?: Buffer | string };
   Delivery: Delivery;
 }
 

@@ -70,11 +70,9 @@ export function createGraphqlHandler(
     let ticket: Ticket | undefined;
     try {
       ticket = intake.admit(caller);
-      const params =
-        method === "GET"
-          ? await readQueryString(url, caller)
-          : toParams(await pipeline.parse(await readBody(request, ticket), caller));
-      const operation = await pipeline.prepare(params, caller);
+      const operation = await (method === "GET"
+        ? pipeline.prepare(await readQueryString(url, caller), caller)
+        : pipeline.prepareBody(await readBody(request, ticket), caller));
       const kind = "args" in operation ? operation.definition.operation : undefined;
       if (kind === "mutation" && method === "GET") return wrongMethod("POST");
       const takesStream = /text\/event-stream|\*\/\*/.test(headers.accept ?? "*/*");

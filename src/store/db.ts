@@ -1,5 +1,6 @@
 import type { Sql } from "@prisma/client/runtime/client";
-import type { Dialect } from "./dialects/dialect.ts";
+import type { Counter, Dialect } from "./dialects/dialect.ts";
+import type { Parcels } from "./dialects/parcels.ts";
 import type { Prisma } from "./generated/sqlite/client.ts";
 
 export { empty, join, raw, Sql, sqltag as sql } from "@prisma/client/runtime/client";
@@ -20,14 +21,19 @@ export function plain<T extends object>(row: T): Plain<T> {
 export class Db {
   /** Set once a transaction has seen that no other process is running, so that it need not notify. */
   isAlone = false;
+  /** The last ids handed out, for a dialect whose transactions have the counters to themselves. */
+  lastIds: Record<Counter, number> | undefined;
 
   constructor(
     readonly models: Models,
     readonly dialect: Dialect,
+    readonly parcels: Parcels,
   ) {}
 
   async query<Row extends object>(statement: Sql): Promise<Row[]> {
-    const rows = await this.models.$queryRaw<Row[]>(statement);
+    const rows = await this.parcels.send(statement.values, (...label) =>
+      this.models.$queryRawUnsafe<Row[]>(this.#textOf(statement), ...label),
+    );
     for (const row of rows) plain(row);
     return rows;
   }
@@ -41,7 +47,14 @@ export class Db {
   }
 
   /** Returns the number of rows changed. */
-  async execute(statement: Sql): Promise<number> {
-    return await this.models.$executeRaw(statement);
+  execute(statement: Sql): Promise<number> {
+    return this.parcels.send(statement.values, (...label) =>
+      this.models.$executeRawUnsafe(this.#textOf(statement), ...label),
+    );
+  }
+
+  /** With a placeholder for each value, in the database's own style. */
+  #textOf(statement: Sql): string {
+    return this.dialect.name === "sqlite" ? statement.sql : statement.text;
   }
 }

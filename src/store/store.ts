@@ -11,12 +11,13 @@ import type { Refusal } from "./commands/publish.ts";
 import type { DatabaseLocation } from "./location.ts";
 import type { LaneMessage, PeerMessage } from "./peer-messages.ts";
 import { DatabaseThread } from "./thread/database-thread.ts";
+import { packGroup } from "./thread/packing.ts";
 import type { ArgsOf, Commands, Committed, Notice, Queries, ResultOf } from "./thread/protocol.ts";
 import { WriteQueue } from "./write-queue.ts";
 
 export interface StoreEvents {
   /** After each commit. `published` has the events that callers published, or is null for another process's. */
-  commit: [changes: Changes, published: ReadonlyMap<number, Event> | null];
+  commit: [changes: Changes, published: ReadonlyMap<number, NewEvent> | null];
   /** Commits may have gone unannounced, so whatever was learnt from announcements must be read again. */
   gap: [];
   laneMessage: [message: LaneMessage];
@@ -36,11 +37,11 @@ export interface StoreOptions {
   logger: Logger;
 }
 
-const noEvents: ReadonlyMap<number, Event> = new Map();
+const noEvents: ReadonlyMap<number, NewEvent> = new Map();
 // Leaves most of PostgreSQL's pool to commits, lanes and leases.
 const concurrentApiReads = 4;
 
-type Published = Event & { deliveryCount: number };
+type Published = NewEvent & { id: number; deliveryCount: number };
 
 /** The only way to the database. */
 export class Store extends EventEmitter<StoreEvents> {
@@ -136,9 +137,13 @@ export class Store extends EventEmitter<StoreEvents> {
   async #commit<K extends keyof Commands>(
     name: K,
     args: unknown[],
+    handedOver?: ArrayBuffer[],
   ): Promise<Committed<ResultOf<Commands[K]>>> {
     try {
-      return await this.#writer.call({ kind: "command", name, args, now: this.options.clock.now() });
+      return await this.#writer.call(
+        { kind: "command", name, args, now: this.options.clock.now() },
+        handedOver,
+      );
     } catch (error) {
       // The answer to a COMMIT can be lost on its way from PostgreSQL. SQLite's is certain.
       if (this.isCluster && hasCode(error, "UNAVAILABLE")) this.emit("gap");
@@ -147,7 +152,12 @@ export class Store extends EventEmitter<StoreEvents> {
   }
 
   async #commitGroup(batches: NewEvent[][], results: AttemptResult[]): Promise<GroupOutcome> {
-    const { result: outcome, changes } = await this.#commit("commitGroup", [batches, results]);
+    const packed = packGroup({ batches, results });
+    const { result: outcome, changes } = await this.#commit(
+      "commitGroup",
+      [packed],
+      [packed.bodies.buffer as ArrayBuffer],
+    );
     const published = new Map<number, Published>();
     outcome.batches.forEach((stored, batch) => {
       if (!Array.isArray(stored)) return;

@@ -73,7 +73,6 @@ test("limits on a request and on a query's shape", async () => {
     [api, values("{}"), [large.jsonValues - 10, 5_000_000], "1,000,000 JSON values"],
     [api, values("1.0"), [large.jsonValues - 10, 4_000_000], "1,000,000 JSON values"],
     [viewer, values("1"), [small.jsonValues - 10, 500_000], "100,000 JSON values"],
-    [api, (length) => unused(`"${x(length)}"`), around(limits.stringLength, 16_000_000), "4 MiB"],
     [
       viewer,
       (depth) => unused(nested(depth)),
@@ -160,7 +159,7 @@ test("limits on events and endpoints", async () => {
     ].map(([requestOf, limit, farAbove, named]) => [api, requestOf, around(limit, farAbove), named]),
   );
   // The executor looks for the nearest name to an unknown field, in memory that grows with its length.
-  expect(await transports.HTTP(api, publish({ [x(limits.stringLength)]: 1 }))).toContain("BAD_USER_INPUT");
+  expect(await transports.HTTP(api, publish({ [x(16_000_000)]: 1 }))).toContain("BAD_USER_INPUT");
 
   const workspaceId = await api.createWorkspace();
   const create = `mutation ($i: CreateEndpointInput!) { ${repeat(91, (n) => `a${n}: createEndpoint(input: $i) { __typename }`)} }`;

@@ -18,6 +18,7 @@ import type { Services } from "../services.ts";
 import type { FeedRequest } from "../types/delivery-change.ts";
 import { type Answer, answer, failure, refusal } from "./answers.ts";
 import { Documents } from "./documents.ts";
+import { liftData, putBack } from "./lifted-data.ts";
 import { Outbox } from "./outbox.ts";
 import { type LiveAnswers, Subscriptions } from "./subscriptions.ts";
 import { Turns } from "./turns.ts";
@@ -94,6 +95,24 @@ export class Pipeline {
   prepare(params: Params, caller: Caller): Operation | Answer | Promise<Operation | Answer> {
     if (params.query.length <= shortLength && canPublish(caller)) return this.#prepare(params, caller);
     return this.#turns.take(ownerOf(caller), () => this.#prepare(params, caller));
+  }
+
+  /** Parses and prepares the body of a POST, which must be valid UTF-8. */
+  async prepareBody(body: Buffer, caller: Caller): Promise<Operation | Answer> {
+    const lifted = canPublish(caller) ? liftData(body, this.services.publisher.scanner) : undefined;
+    if (lifted?.data.length) {
+      try {
+        const operation = await this.prepare(toParams(this.#parse(lifted.rest, caller)), caller);
+        if (
+          "args" in operation &&
+          putBack(lifted, operation.args.document, operation.definition, operation.args.variableValues)
+        )
+          return operation;
+      } catch {
+        // The general way meets the same fault, and knows its true position.
+      }
+    }
+    return this.prepare(toParams(await this.parse(body.toString(), caller)), caller);
   }
 
   /** Runs a query or a mutation. */

@@ -41,6 +41,9 @@ function countUses(document: DocumentNode): Map<string, number> {
   return uses;
 }
 
+export const usesOf = (document: DocumentNode, variable: string): number =>
+  (usesByDocument.get(document) ?? countUses(document)).get(variable) ?? 0;
+
 /** A variable that is used many times over would make a small request into a vast one. */
 export function checkRepeatedVariables(
   document: DocumentNode,
@@ -51,7 +54,7 @@ export function checkRepeatedVariables(
   let length = 0;
   for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
     const name = variable.name.value;
-    const uses = (usesByDocument.get(document) ?? countUses(document)).get(name) ?? 0;
+    const uses = usesOf(document, name);
     if (uses < 2) continue;
     const text = Object.hasOwn(variables, name)
       ? stringifyJson(variables[name])

@@ -11,7 +11,7 @@ import { workspaceOf } from "./workspace.ts";
 
 async function bodyOf(event: Nodes["Event"], _: unknown, context: Context): Promise<string> {
   context.budget.chargeBytes(event.bodyBytes);
-  return event.body ?? stillThere(await context.loaders.eventBody.load(event.id), "event").body;
+  return event.body?.toString() ?? stillThere(await context.loaders.eventBody.load(event.id), "event").body;
 }
 
 export function addEvents({ builder }: Kit): void {

@@ -4,50 +4,62 @@ import { buildEvent } from "../../core/envelope.ts";
 import { notFound } from "../../core/errors.ts";
 import { formatId } from "../../core/ids.ts";
 import type { Event, NewEvent } from "../../core/model.ts";
-import { join, Sql, sql } from "../db.ts";
+import { raw, sql } from "../db.ts";
 import type { Cell } from "../dialects/dialect.ts";
 import { statusSql } from "../rows.ts";
 import { LostRace } from "../thread/faults.ts";
 import type { Transaction } from "./transaction.ts";
 
-const eventsPerStatement = 100;
 const deliveriesPerStatement = 5000;
 
-const keyOrder = (a: Event, b: Event): number =>
+const keyOrder = (a: NewEvent, b: NewEvent): number =>
   a.workspaceId - b.workspaceId || ((a.idempotencyKey ?? "") < (b.idempotencyKey ?? "") ? -1 : 1);
 
-const eventRow = (event: Event): Sql =>
-  new Sql(
-    ["(", ",", ",", ",", ",", ",", ",", ",", ",", ",", ")"],
-    [
-      event.id,
-      event.workspaceId,
-      event.type,
-      event.subject,
-      event.idempotencyKey,
-      event.isTest,
-      event.redactedFields,
-      event.createdAt,
-      event.bodyBytes,
-      event.body,
-    ],
-  );
+const eventColumns = {
+  id: "int",
+  workspaceId: "int",
+  type: "text",
+  subject: "text",
+  idempotencyKey: "text",
+  isTest: "boolean",
+  redactedFields: "text",
+  createdAt: "int",
+  bodyBytes: "int",
+} as const;
+const eventColumnNames = raw(
+  Object.keys(eventColumns)
+    .map((name) => `"${name}"`)
+    .join(", "),
+);
 
-/** Stores the events and gives each its id, in place. */
-export async function insertEvents(tx: Transaction, drafts: NewEvent[]): Promise<Event[]> {
+type StoredEvent = NewEvent & { id: number };
+
+/** Stores the events and gives each its id, in place. Their bodies must lie in one block of memory. */
+export async function insertEvents(tx: Transaction, drafts: NewEvent[]): Promise<StoredEvent[]> {
   if (drafts.length === 0) return [];
   const ids = await tx.dialect.nextIds(tx, "Event", drafts.length);
   const events = drafts.map((draft, index) => Object.assign(draft, { id: ids[index] as number }));
   // Two processes that insert the same keys in the same order cannot deadlock.
   const hasKeys = tx.dialect.name === "postgres" && events.some((event) => event.idempotencyKey !== null);
-  for (const chunk of chunks(hasKeys ? events.toSorted(keyOrder) : events, eventsPerStatement)) {
-    // Bodies go as parameters of their own: inside JSON they would be escaped and parsed again.
-    const inserted = await tx.execute(sql`
-      INSERT INTO "Event" ("id", "workspaceId", "type", "subject", "idempotencyKey", "isTest",
-        "redactedFields", "createdAt", "bodyBytes", "body")
-      VALUES ${join(chunk.map(eventRow))} ON CONFLICT DO NOTHING`);
-    if (inserted < chunk.length) throw new LostRace("Another process stored the same idempotency key first.");
-  }
+  const rows = (hasKeys ? events.toSorted(keyOrder) : events).map((event) => [
+    event.id,
+    event.workspaceId,
+    event.type,
+    event.subject,
+    event.idempotencyKey,
+    event.isTest,
+    event.redactedFields,
+    event.createdAt,
+    event.bodyBytes,
+    event.body.byteOffset + 1,
+  ]);
+  // The database cuts each body out of the block, so none is decoded or escaped on the way.
+  const block = Buffer.from((events[0] as StoredEvent).body.buffer);
+  const inserted = await tx.execute(sql`
+    INSERT INTO "Event" (${eventColumnNames}, "body")
+    SELECT ${eventColumnNames}, ${tx.dialect.textIn(block, raw('r."start"'), raw('r."bodyBytes"'))}
+    FROM ${tx.dialect.rows({ ...eventColumns, start: "int" }, rows)} r WHERE true ON CONFLICT DO NOTHING`);
+  if (inserted < events.length) throw new LostRace("Another process stored the same idempotency key first.");
   return events;
 }
 
@@ -97,6 +109,6 @@ export async function publishOwnEvent(
   const routing = (await tx.routing([workspaceId])).get(workspaceId);
   if (!routing) throw notFound(`workspace ${formatId("ws", workspaceId)}`, "workspaceId");
   const draft = { ...buildEvent(workspaceId, type, JSON.stringify(data), tx.now), subject };
-  const [event] = (await insertEvents(tx, [draft])) as [Event];
+  const [event] = (await insertEvents(tx, [draft])) as [StoredEvent];
   await insertDeliveries(tx, [{ event, createdAt: tx.now, endpointIds: routing.table.match(event) }]);
 }

@@ -19,9 +19,10 @@ export interface Refusal {
 /** For each event, the id that it was given, or the earlier event that it repeats. */
 export type BatchOutcome = (number | Event)[] | Refusal;
 
-type KnownEvents = Map<string, NewEvent>;
+type Known = Omit<Event, "id">;
+type KnownEvents = Map<string, Known>;
 
-const keyOf = (event: NewEvent): string => `${event.workspaceId} ${event.idempotencyKey}`;
+const keyOf = (event: Known): string => `${event.workspaceId} ${event.idempotencyKey}`;
 
 async function findKnownEvents(tx: Transaction, events: NewEvent[]): Promise<KnownEvents> {
   const keys = events
@@ -36,7 +37,7 @@ async function findKnownEvents(tx: Transaction, events: NewEvent[]): Promise<Kno
   return new Map(known.map((event) => [keyOf(event), event]));
 }
 
-function isRepeatOf(first: NewEvent, event: NewEvent): boolean {
+function isRepeatOf(first: Known, event: NewEvent): boolean {
   if (first.type !== event.type) return false;
   const [firstData, data] = [dataOf(first.body), dataOf(event.body)];
   return firstData === data || isSameJson(parseJson(firstData), parseJson(data));
@@ -47,9 +48,9 @@ function resolveBatch(
   batch: NewEvent[],
   known: KnownEvents,
   routing: Map<number, WorkspaceRouting>,
-): NewEvent[] | Refusal {
+): Known[] | Refusal {
   const added: KnownEvents = new Map();
-  const resolved: NewEvent[] = [];
+  const resolved: Known[] = [];
   for (const event of batch) {
     const index = resolved.length;
     if (!routing.has(event.workspaceId)) {
@@ -77,9 +78,10 @@ export async function publishBatches(
 ): Promise<BatchOutcome[]> {
   const known = await findKnownEvents(tx, batches.flat());
   const resolved = batches.map((batch) => resolveBatch(batch, known, routing));
-  const fresh = resolved.flatMap((events, batch) =>
-    Array.isArray(events) ? events.filter((event, index) => event === batches[batch]?.[index]) : [],
-  );
+  const fresh = batches.flatMap((batch, at) => {
+    const events = resolved[at];
+    return Array.isArray(events) ? batch.filter((event, index) => event === events[index]) : [];
+  });
   const routed = (await insertEvents(tx, fresh)).map((event) => ({
     event,
     createdAt: event.createdAt,
@@ -89,7 +91,9 @@ export async function publishBatches(
   // Every event that stands for one has its id by now.
   return resolved.map((events, batch) =>
     Array.isArray(events)
-      ? (events as Event[]).map((event, index) => (event === batches[batch]?.[index] ? event.id : event))
+      ? (events as Event[]).map((event, index) =>
+          event === batches[batch]?.[index] ? event.id : { ...event, body: event.body.toString() },
+        )
       : events,
   );
 }

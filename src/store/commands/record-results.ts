@@ -78,7 +78,10 @@ export async function recordResults(
   const applied = live.filter((result) => appliedIds.has(result.id));
   await updateHealth(tx, applied, routing);
   await addTallies(tx, applied);
-  // Other processes' subscribers do not need the replies.
-  for (const result of applied) tx.changes.attempted.push({ ...result, responseBody: null } as AttemptResult);
+  for (const result of applied) {
+    // Other processes' subscribers do not need the replies.
+    result.responseBody = null;
+    tx.changes.attempted.push(result);
+  }
   return results.filter((result) => !appliedIds.has(result.id)).map((result) => result.id);
 }

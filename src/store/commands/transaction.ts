@@ -15,7 +15,7 @@ export class Transaction extends Db {
     private readonly routingCache: RoutingCache,
     readonly now: number,
   ) {
-    super(db.models, db.dialect);
+    super(db.models, db.dialect, db.parcels);
   }
 
   routing(workspaceIds: number[]): Promise<Map<number, WorkspaceRouting>> {

@@ -1,7 +1,7 @@
 import type { Db, Sql } from "../db.ts";
 
-export type ColumnTypes = Record<string, "int" | "text">;
-export type Cell = string | number | null;
+export type ColumnTypes = Record<string, "int" | "text" | "boolean">;
+export type Cell = string | number | boolean | null;
 export type Counter = "Event" | "Delivery";
 
 export interface RoutingVersion {
@@ -16,6 +16,9 @@ export interface Dialect {
   /** A table of narrow rows, passed as a few parameters however many rows it has. */
   rows(columns: ColumnTypes, rows: readonly Cell[][]): Sql;
 
+  /** The text in one stretch of UTF-8. `start` counts from 1. */
+  textIn(bytes: Buffer, start: Sql, length: Sql): Sql;
+
   /** To follow a column: tests that it is in the list, however long that is. */
   isIn(ids: readonly number[]): Sql;
 
@@ -28,7 +31,7 @@ export interface Dialect {
   /** Selects a row if the table exists. */
   findTable(name: string): Sql;
 
-  /** Ids that nothing has had, in rising order. They must be inserted before more are asked for. */
+  /** Ids that nothing has had, in rising order. */
   nextIds(db: Db, counter: Counter, count: number): Promise<number[]>;
 
   raiseCounter(db: Db, table: string, atLeast: number): Promise<void>;

@@ -1,11 +1,12 @@
 import { Socket } from "node:net";
-import { PrismaPg } from "@prisma/adapter-pg";
 import type { ClientBase, ClientConfig } from "pg";
 import { Db, join, type Models, raw, sql } from "../db.ts";
 import { PrismaClient } from "../generated/postgres/client.ts";
 import type { PostgresLocation } from "../location.ts";
 import { type Connection, type ConnectionOptions, transactionOptions } from "./connection.ts";
 import type { Dialect, RoutingVersion } from "./dialect.ts";
+import { Parcels } from "./parcels.ts";
+import { PostgresAdapter } from "./postgres-adapter.ts";
 import { channel, encodeMessage } from "./postgres-messages.ts";
 
 // Advisory lock keys: "Hook" in ASCII, then a purpose.
@@ -17,11 +18,13 @@ function createDialect(processId: string): Dialect {
     name: "postgres",
     rows(columns, rows) {
       const arrays = Object.values(columns).map(
-        (type, index) => sql`${rows.map((row) => row[index])}::${raw(type === "int" ? "bigint" : "text")}[]`,
+        (type, index) => sql`${rows.map((row) => row[index])}::${raw(type === "int" ? "bigint" : type)}[]`,
       );
       const names = Object.keys(columns).map((name) => `"${name}"`);
       return sql`(SELECT * FROM unnest(${join(arrays)}) AS given(${raw(names.join(", "))}))`;
     },
+    textIn: (bytes, start, length) =>
+      sql`convert_from(substr(${bytes}::bytea, ${start}::int, ${length}::int), 'UTF8')`,
     isIn: (ids) => sql`= ANY(${`{${ids.join(",")}}`}::bigint[])`,
     joinPicked: (clauses) => sql`CROSS JOIN LATERAL (SELECT d.* FROM "Delivery" d ${clauses}) d`,
     ownsLane: (endpointId) =>
@@ -72,6 +75,8 @@ const sessionSettings = [
   "SET enable_seqscan = off",
   "SET enable_bitmapscan = off",
   "SET jit = off",
+  // Much faster than the default for large events, where the server has it.
+  "SELECT set_config(name, 'lz4', false) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)",
   // An acknowledged publish must be on disk, whatever the server's default.
   "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 ].join("; ");
@@ -80,7 +85,8 @@ async function prepareSession(session: ClientBase): Promise<void> {
   await session.query(sessionSettings);
   const encoding: string = (await session.query("SHOW server_encoding")).rows[0].server_encoding;
   // SQL_ASCII stores bytes as they come. Any other encoding would refuse some events.
-  if (encoding !== "UTF8" && encoding !== "SQL_ASCII") throw new Error(`Its encoding is ${encoding}, not UTF8.`);
+  if (encoding !== "UTF8" && encoding !== "SQL_ASCII")
+    throw new Error(`Its encoding is ${encoding}, not UTF8.`);
 }
 
 const silenceLimitMs = 30_000;
@@ -97,7 +103,9 @@ function impatientSocket(): Socket {
 
 export function connectPostgres({ url }: PostgresLocation, options: ConnectionOptions): Connection {
   const dialect = createDialect(options.processId);
-  const adapter = new PrismaPg(
+  const parcels = new Parcels();
+  const adapter = new PostgresAdapter(
+    parcels,
     {
       ...clientConfig(url),
       max: 10,
@@ -113,7 +121,7 @@ export function connectPostgres({ url }: PostgresLocation, options: ConnectionOp
     },
   );
   const client = new PrismaClient({ adapter, transactionOptions });
-  const open = (models: unknown): Db => new Db(models as Models, dialect);
+  const open = (models: unknown): Db => new Db(models as Models, dialect, parcels);
   return {
     use: (work) => work(open(client)),
     transaction: (work) => client.$transaction((models) => work(open(models))),

@@ -2,6 +2,7 @@ import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import type { SqlDriverAdapter, Transaction } from "@prisma/driver-adapter-utils";
 import type { ColumnDefinition, Database } from "better-sqlite3";
 import { LRUCache } from "lru-cache";
+import type { Parcels } from "./parcels.ts";
 
 /** What Prisma's adapter uses of a better-sqlite3 statement. */
 interface ReusableStatement {
@@ -23,12 +24,13 @@ export class SqliteAdapter extends PrismaBetterSqlite3 {
     config: ConstructorParameters<typeof PrismaBetterSqlite3>[0],
     private readonly pragmas: string[],
     private readonly onStatement: () => void,
+    private readonly parcels: Parcels,
   ) {
     super(config);
   }
 
   override async connect(): Promise<SqlDriverAdapter> {
-    const adapter = await super.connect();
+    const adapter = this.parcels.deliverTo(await super.connect());
     const { client } = adapter as unknown as { client: Database };
     for (const pragma of this.pragmas) client.pragma(pragma);
 

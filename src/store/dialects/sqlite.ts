@@ -7,12 +7,20 @@ import { Db, raw, type Sql, sql } from "../db.ts";
 import { PrismaClient } from "../generated/sqlite/client.ts";
 import type { SqliteLocation } from "../location.ts";
 import { type Connection, type ConnectionOptions, transactionOptions } from "./connection.ts";
-import type { Dialect } from "./dialect.ts";
+import type { Counter, Dialect, RoutingVersion } from "./dialect.ts";
+import { Parcels } from "./parcels.ts";
 import { SqliteAdapter } from "./sqlite-adapter.ts";
 
 const nothingToDo = async (): Promise<void> => {};
 
 const isIn = (ids: readonly number[]): Sql => sql`IN (SELECT value FROM json_each(${JSON.stringify(ids)}))`;
+
+// Inserting an id moves its counter.
+const lastIdColumns = raw(
+  ["Event", "Delivery"]
+    .map((name) => `(SELECT seq FROM sqlite_sequence WHERE name = '${name}') AS "${name}"`)
+    .join(", "),
+);
 
 const dialect: Dialect = {
   name: "sqlite",
@@ -20,15 +28,16 @@ const dialect: Dialect = {
     const cells = Object.keys(columns).map((name, index) => `value ->> ${index} AS "${name}"`);
     return sql`(SELECT ${raw(cells.join(", "))} FROM jsonb_each(${JSON.stringify(rows)}))`;
   },
+  textIn: (bytes, start, length) => sql`CAST(substr(${bytes}, ${start}, ${length}) AS TEXT)`,
   isIn,
   joinPicked: (clauses) =>
     sql`CROSS JOIN "Delivery" d ON d."id" IN (SELECT d."id" FROM "Delivery" d ${clauses})`,
   ownsLane: () => raw("true"),
   findTable: (name) => sql`SELECT 1 AS "found" FROM sqlite_schema WHERE name = ${name}`,
   async nextIds(db, counter, count) {
-    const [last = 0] = await db.queryIds(
-      sql`SELECT seq AS "id" FROM sqlite_sequence WHERE name = ${counter}`,
-    );
+    db.lastIds ??= (await db.queryOne(sql`SELECT ${lastIdColumns}`)) as Record<Counter, number>;
+    const last = db.lastIds[counter];
+    db.lastIds[counter] += count;
     return Array.from({ length: count }, (_, index) => last + 1 + index);
   },
   async raiseCounter(db, table, atLeast) {
@@ -36,10 +45,13 @@ const dialect: Dialect = {
       sql`UPDATE sqlite_sequence SET seq = max(seq, CAST(${atLeast} AS INTEGER)) WHERE name = ${table}`,
     );
   },
-  routingVersions: (db, ids) =>
-    db.query(
-      sql`SELECT "id", "routingVersion" FROM "Workspace" WHERE "id" ${isIn(ids)} AND "deletedAt" IS NULL`,
-    ),
+  async routingVersions(db, ids) {
+    // The counters come along, which saves a publish two statements.
+    const rows = await db.query<RoutingVersion & Record<Counter, number>>(sql`
+      SELECT "id", "routingVersion", ${lastIdColumns} FROM "Workspace" WHERE "id" ${isIn(ids)} AND "deletedAt" IS NULL`);
+    db.lastIds ??= rows[0];
+    return rows;
+  },
   // A write transaction already has the whole file to itself.
   excludeCommands: nothingToDo,
   awaitPublishes: nothingToDo,
@@ -57,17 +69,20 @@ export function connectSqlite(
 ): Connection {
   const ownership = role === "server" ? takeOwnership(path) : undefined;
   const readonly = role === "reader";
+  const parcels = new Parcels();
   const adapter = new SqliteAdapter(
     { url: path, readonly, fileMustExist: true, timeout: lockWaitMs },
     readonly ? readerPragmas : [...readerPragmas, ...writerPragmas],
     onStatement,
+    parcels,
   );
   const client = new PrismaClient({ adapter, transactionOptions });
   // There is one connection: without turns, a read could run inside another caller's open transaction.
   const inTurn = pLimit(1);
   return {
-    use: (work) => inTurn(() => work(new Db(client, dialect))),
-    transaction: (work) => inTurn(() => client.$transaction((models) => work(new Db(models, dialect)))),
+    use: (work) => inTurn(() => work(new Db(client, dialect, parcels))),
+    transaction: (work) =>
+      inTurn(() => client.$transaction((models) => work(new Db(models, dialect, parcels)))),
     async close() {
       await inTurn(() => client.$disconnect());
       ownership?.close();

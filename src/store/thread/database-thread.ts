@@ -39,11 +39,11 @@ export class DatabaseThread {
     });
   }
 
-  call<T>(call: Call): Promise<T> {
+  call<T>(call: Call, handedOver?: ArrayBuffer[]): Promise<T> {
     return new Promise<unknown>((resolve, reject) => {
       if (this.#hasExited) throw stopped();
       const id = ++this.#lastId;
-      this.#worker.postMessage({ ...call, id });
+      this.#worker.postMessage({ ...call, id }, handedOver);
       this.#waiting.set(id, { resolve, reject });
     }) as Promise<T>;
   }
