@@ -52,7 +52,7 @@ test("damaged JSON is taken only if the native parser takes it, and then means t
     taken++;
     expect(JSON.parse(stored)).toEqual(unchanged(given));
   });
-  fc.assert(property, { seed: 2, numRuns: 10_000 });
+  fc.assert(property, { seed: 2, numRuns: 20_000 });
   expect(taken).toBeGreaterThan(500);
 });
 
