@@ -13,7 +13,7 @@ import type { LaneMessage, PeerMessage } from "./peer-messages.ts";
 import { DatabaseThread } from "./thread/database-thread.ts";
 import { packGroup } from "./thread/packing.ts";
 import type { ArgsOf, Commands, Committed, Notice, Queries, ResultOf } from "./thread/protocol.ts";
-import { WriteQueue } from "./write-queue.ts";
+import { type GroupWriter, WriteQueue } from "./write-queue.ts";
 
 export interface StoreEvents {
   /** After each commit. `published` has the events that callers published, or is null for another process's. */
@@ -49,6 +49,9 @@ export class Store extends EventEmitter<StoreEvents> {
   /** False while other processes' commits could go unheard. Caches must not be trusted then. */
   isInSync = true;
   readonly #queue: WriteQueue;
+  /** PostgreSQL takes two writers at once, so there publishes need not wait for anything else. */
+  readonly #publishQueue: WriteQueue;
+  #publishing: Promise<unknown> | undefined;
   readonly #inReadSlot = pLimit(concurrentApiReads);
   #writer!: DatabaseThread;
   #reader: Promise<DatabaseThread> | undefined;
@@ -62,10 +65,16 @@ export class Store extends EventEmitter<StoreEvents> {
 
   private constructor(private readonly options: StoreOptions) {
     super();
-    this.#queue = new WriteQueue({
-      commit: (batches, results) => this.#commitGroup(batches, results),
+    const writer: GroupWriter = {
+      commit: (batches, results) => {
+        const committed = this.#commitGroup(batches, results);
+        if (batches.length > 0) this.#publishing = committed.catch(() => {});
+        return committed;
+      },
       onResultsDelayed: (err) => options.logger.warn({ err }, "Attempts could not be recorded yet"),
-    });
+    };
+    this.#queue = new WriteQueue(writer);
+    this.#publishQueue = this.isCluster ? new WriteQueue(writer) : this.#queue;
   }
 
   get isCluster(): boolean {
@@ -101,7 +110,7 @@ export class Store extends EventEmitter<StoreEvents> {
 
   /** Resolves once the batch is durable, or has been refused as a whole. */
   async publish(events: NewEvent[]): Promise<PublishResult[] | Refusal> {
-    const outcome = await this.#queue.publish(events);
+    const outcome = await this.#publishQueue.publish(events);
     if (!Array.isArray(outcome)) return outcome;
     return outcome.map((stored, index) => {
       if (typeof stored !== "number") return { event: stored, deliveryCount: 0, isDuplicate: true };
@@ -139,11 +148,15 @@ export class Store extends EventEmitter<StoreEvents> {
     args: unknown[],
     handedOver?: ArrayBuffer[],
   ): Promise<Committed<ResultOf<Commands[K]>>> {
+    const earlierPublish = this.#publishing;
     try {
-      return await this.#writer.call(
+      const committed: Committed<ResultOf<Commands[K]>> = await this.#writer.call(
         { kind: "command", name, args, now: this.options.clock.now() },
         handedOver,
       );
+      // A lane can read and send a delivery before its making is announced. What became of it must come second.
+      await earlierPublish;
+      return committed;
     } catch (error) {
       // The answer to a COMMIT can be lost on its way from PostgreSQL. SQLite's is certain.
       if (this.isCluster && hasCode(error, "UNAVAILABLE")) this.emit("gap");

@@ -4,7 +4,7 @@ import { buildEvent } from "../../core/envelope.ts";
 import { notFound } from "../../core/errors.ts";
 import { formatId } from "../../core/ids.ts";
 import type { Event, NewEvent } from "../../core/model.ts";
-import { raw, sql } from "../db.ts";
+import { raw, samePlan, sql } from "../db.ts";
 import type { Cell } from "../dialects/dialect.ts";
 import { statusSql } from "../rows.ts";
 import { LostRace } from "../thread/faults.ts";
@@ -56,7 +56,7 @@ export async function insertEvents(tx: Transaction, drafts: NewEvent[]): Promise
   // The database cuts each body out of the block, so none is decoded or escaped on the way.
   const block = Buffer.from((events[0] as StoredEvent).body.buffer);
   const inserted = await tx.execute(sql`
-    INSERT INTO "Event" (${eventColumnNames}, "body")
+    ${raw(samePlan)} INSERT INTO "Event" (${eventColumnNames}, "body")
     SELECT ${eventColumnNames}, ${tx.dialect.textIn(block, raw('r."start"'), raw('r."bodyBytes"'))}
     FROM ${tx.dialect.rows({ ...eventColumns, start: "int" }, rows)} r WHERE true ON CONFLICT DO NOTHING`);
   if (inserted < events.length) throw new LostRace("Another process stored the same idempotency key first.");
@@ -94,7 +94,7 @@ export async function insertDeliveries(tx: Transaction, routed: Routed[]): Promi
   } as const;
   for (const chunk of chunks(rows, deliveriesPerStatement)) {
     await tx.execute(sql`
-      INSERT INTO "Delivery" ("id", "eventId", "endpointId", "eventType", "createdAt", "status", "retryAt")
+      ${raw(samePlan)} INSERT INTO "Delivery" ("id", "eventId", "endpointId", "eventType", "createdAt", "status", "retryAt")
       SELECT r.*, ${statusSql("PENDING")}, 0 FROM ${tx.dialect.rows(columns, chunk)} r`);
   }
   return fanouts;

@@ -1,5 +1,5 @@
 import type { AttemptResult } from "../../core/model.ts";
-import { raw, sql } from "../db.ts";
+import { empty, raw, samePlan, sql } from "../db.ts";
 import { attemptColumns } from "../reads/deliveries.ts";
 import { statusCode, statusSql } from "../rows.ts";
 import { updateHealth } from "./health.ts";
@@ -20,6 +20,8 @@ const resultColumns = {
   error: "text",
   responseBody: "text",
 } as const;
+
+const fewResults = 32;
 
 const assignments = raw(
   Object.keys(resultColumns)
@@ -52,11 +54,14 @@ async function applyResults(tx: Transaction, results: AttemptResult[]): Promise<
     result.error,
     result.responseBody,
   ]);
+  // Listing the ids again makes any plan a good one for a few results, but some a bad one for many.
+  const areFew = tx.dialect.name === "postgres" && results.length <= fewResults;
+  const listed = areFew ? sql`AND "Delivery"."id" ${tx.dialect.isIn(results.map((result) => result.id))}` : empty;
   // Adding 0 keeps the planner on the primary key, whatever it believes about the number of pending rows.
   const applied = await tx.queryIds(sql`
-    UPDATE "Delivery" SET ${assignments} FROM ${tx.dialect.rows(resultColumns, rows)} r
+    ${areFew ? raw(samePlan) : empty} UPDATE "Delivery" SET ${assignments} FROM ${tx.dialect.rows(resultColumns, rows)} r
     WHERE "Delivery"."id" = r."id" AND "Delivery"."status" + 0 = ${statusSql("PENDING")}
-      AND "Delivery"."attemptCount" + 1 = r."attemptCount"
+      AND "Delivery"."attemptCount" + 1 = r."attemptCount" ${listed}
       AND ${tx.dialect.ownsLane(raw('"Delivery"."endpointId"'))}
     RETURNING "Delivery"."id"`);
   return new Set(applied);

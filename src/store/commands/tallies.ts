@@ -5,7 +5,7 @@ import { getOrAdd } from "../../core/collections.ts";
 import { addLatency } from "../../core/histogram.ts";
 import type { Delivery } from "../../core/model.ts";
 import { addCounts, type Counts, type CountsRow, noCounts, toCounts, wholeWorkspace } from "../counts.ts";
-import { sql } from "../db.ts";
+import { raw, samePlan, sql } from "../db.ts";
 import type { Cell } from "../dialects/dialect.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -42,7 +42,7 @@ export async function addTallies(tx: Transaction, deliveries: Delivery[]): Promi
   }
   const rows = [...tallies.values()].map((tally) => [...placeCells(tally), ...countCells(tally)]);
   await tx.execute(sql`
-    INSERT INTO "Tally" ("workspaceId", "endpointId", "start", "delivered", "failed", "latencies", "lastSuccessAt")
+    ${raw(samePlan)} INSERT INTO "Tally" ("workspaceId", "endpointId", "start", "delivered", "failed", "latencies", "lastSuccessAt")
     SELECT * FROM ${tx.dialect.rows({ ...placeColumns, ...countColumns }, rows)} r`);
 }
 

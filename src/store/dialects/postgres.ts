@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
 import type { ClientBase, ClientConfig } from "pg";
-import { Db, join, type Models, raw, sql } from "../db.ts";
+import { getOrAdd } from "../../core/collections.ts";
+import { Db, join, type Models, raw, samePlan, sql } from "../db.ts";
 import { PrismaClient } from "../generated/postgres/client.ts";
 import type { PostgresLocation } from "../location.ts";
 import { type Connection, type ConnectionOptions, transactionOptions } from "./connection.ts";
@@ -34,7 +35,7 @@ function createDialect(processId: string): Dialect {
       sql`SELECT 1 AS "found" FROM pg_tables WHERE tablename = ${name} AND schemaname = current_schema()`,
     async nextIds(db, counter, count) {
       const row = await db.queryOne<{ ids: string }>(sql`
-        SELECT json_agg(nextval(${`"${counter}_id_seq"`}))::text AS "ids" FROM generate_series(1, ${count}::int)`);
+        ${raw(samePlan)} SELECT json_agg(nextval(${`"${counter}_id_seq"`}))::text AS "ids" FROM generate_series(1, ${count}::int)`);
       return JSON.parse(row?.ids ?? "[]");
     },
     async raiseCounter(db, table, atLeast) {
@@ -47,7 +48,7 @@ function createDialect(processId: string): Dialect {
     },
     async routingVersions(db, ids) {
       const rows = await db.query<RoutingVersion & { hasPeers: boolean }>(sql`
-        SELECT "id", "routingVersion",
+        ${raw(samePlan)} SELECT "id", "routingVersion", set_config('plan_cache_mode', 'force_generic_plan', true),
           EXISTS (SELECT FROM "Process" WHERE "id" <> ${processId}) AS "hasPeers"
         FROM "Workspace", pg_advisory_xact_lock_shared(${publishLock})
         WHERE "id" ${this.isIn(ids)} AND "deletedAt" IS NULL`);
@@ -101,8 +102,9 @@ function impatientSocket(): Socket {
   return socket.setTimeout(silenceLimitMs, () => socket.destroy(new Error("PostgreSQL did not answer.")));
 }
 
-export function connectPostgres({ url }: PostgresLocation, options: ConnectionOptions): Connection {
+export function connectPostgres({ url, listenUrl }: PostgresLocation, options: ConnectionOptions): Connection {
   const dialect = createDialect(options.processId);
+  const names = new Map<string, string>();
   const parcels = new Parcels();
   const adapter = new PostgresAdapter(
     parcels,
@@ -113,10 +115,10 @@ export function connectPostgres({ url }: PostgresLocation, options: ConnectionOp
       onConnect: prepareSession,
     },
     {
-      // Unnamed statements work through any pooler, and are planned for the table as it is now.
-      statementNameGenerator() {
+      statementNameGenerator({ sql: text }) {
         options.onStatement();
-        return "";
+        // A pooler, which a second URL implies, may not keep named statements.
+        return url === listenUrl && text.trimStart().startsWith(samePlan) ? getOrAdd(names, text, () => `hookline_${names.size}`) : "";
       },
     },
   );
