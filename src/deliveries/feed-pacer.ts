@@ -1,7 +1,7 @@
 // Sending a change to a subscriber costs about as much as delivering it. So the busier delivery is, the fewer
 // messages subscribers get, and they learn from `skipped` what they missed.
 const idleMessagesPerSecond = 50_000;
-const busiestMessagesPerSecond = 2000;
+const busiestMessagesPerSecond = 1000;
 const messagesLostPerChange = 8;
 const rateWindowMs = 1000;
 // How far sending may run ahead of the rate, which is also about the longest that it holds the event loop.

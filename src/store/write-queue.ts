@@ -7,6 +7,7 @@ import type { GroupOutcome } from "./commands/group.ts";
 import type { BatchOutcome } from "./commands/publish.ts";
 
 const maxQueuedBytes = 64 * mebibyte;
+const wholeGroupBytes = mebibyte / 2;
 const maxGroupBytes = 8 * mebibyte;
 const maxGroupResults = 4000;
 // What an event costs beyond its body, so that tiny ones are bounded too.
@@ -85,9 +86,11 @@ export class WriteQueue {
   }
 
   #takeBatches(): QueuedBatch[] {
+    // A long queue goes in halves. Callers then fall out of step, and some are parsed while others commit.
+    const groupBytes = Math.min(Math.max(wholeGroupBytes, this.#queuedBytes / 2), maxGroupBytes);
     let count = 0;
     let bytes = 0;
-    while (count < this.#batches.length && bytes < maxGroupBytes) bytes += this.#batches[count++]?.bytes ?? 0;
+    while (count < this.#batches.length && bytes < groupBytes) bytes += this.#batches[count++]?.bytes ?? 0;
     this.#queuedBytes -= bytes;
     return this.#batches.splice(0, count);
   }
