@@ -22,6 +22,7 @@ export default defineConfig({
         },
       },
       { test: { ...shared, name: "browser", include: ["test/browser/**/*.test.ts"] } },
+      { test: { ...shared, name: "package", include: ["test/package/*.test.ts"], testTimeout: 400_000 } },
       { test: { ...shared, name: "soak", include: ["soak/crashes.test.ts"] } },
       { test: { ...shared, name: "endurance", include: ["soak/endurance.test.ts"] } },
     ],

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type RunningServer, startServer } from "../server/server.ts";
 import { parseSettings, readEnvironment } from "../server/settings.ts";
 import { realSurroundings } from "../server/surroundings.ts";
@@ -18,6 +19,8 @@ If you lose the key, \`npx hookline keys create\` makes another.
 }
 
 export async function serve(): Promise<void> {
+  // On a machine with much memory V8 lets a heap grow fourfold between collections.
+  setFlagsFromString("--heap-growing-percent=50");
   const stopped = stopSignal();
   const settings = parseSettings(readEnvironment());
   const surroundings = await realSurroundings(settings.logLevel);

@@ -17,7 +17,3 @@ export const byId = <T extends { id: number }>(items: readonly T[]): Map<number,
   new Map(items.map((item) => [item.id, item]));
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
-
-export function* chunks<T>(items: readonly T[], size: number): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
-}

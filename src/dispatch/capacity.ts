@@ -1,6 +1,8 @@
+import pLimit from "p-limit";
 import { mebibyte } from "../core/limits.ts";
 
 const maxHeldBytes = 96 * mebibyte;
+const concurrentPageReads = 3;
 const maxSends = 4096;
 const maxUnrecorded = 10_000;
 
@@ -9,6 +11,8 @@ const maxUnrecorded = 10_000;
  * for another, and each looks again whenever its own work ends.
  */
 export class Capacity {
+  /** A page is sized when its turn comes, so lanes that start together cannot all take the same room. */
+  readonly inReadTurn = pLimit(concurrentPageReads);
   heldBytes = 0;
   holdingLanes = 0;
   sends = 0;

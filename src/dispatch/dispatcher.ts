@@ -136,13 +136,16 @@ export class Dispatcher {
     this.#isStopped = true;
     const lanes = [...this.#lanes.values()];
     for (const lane of lanes) lane.stop();
+    const { ownership } = this.#shared;
+    ownership.leave();
+    // Each lane goes as it drains, so that one slow receiver holds up no other endpoint.
+    const drained = Promise.all(lanes.map((lane) => lane.drained().then(() => ownership.leave())));
     await this.#poller?.stop();
-    const drained = Promise.all(lanes.map((lane) => lane.drained()));
     if (!(await Promise.race([drained, delay(stopWaitMs, false, { ref: false })]))) {
       this.deps.logger.warn("Some attempts could not be recorded, and will be made again");
     }
     this.#shared.sender.close();
-    await this.#shared.ownership.stop();
+    await ownership.stop();
   }
 
   #lane(endpointId: number): Lane {

@@ -51,8 +51,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (status < 200) return;
     this.#head = { status, headers, endedAt: this.clock.now() };
     this.#cancelTimer();
-    if (headers["content-length"] === "0" || status === 204) return;
-    this.#bodyTimer = setTimeout(() => this.#end(false), bodyWaitMs);
+    // Most replies end in the same read as their head, and so never need a timer.
+    void Promise.resolve().then(() => {
+      if (!this.#isOver) this.#bodyTimer = setTimeout(() => this.#end(false), bodyWaitMs);
+    });
   }
 
   onResponseData(_: unknown, chunk: Buffer): void {

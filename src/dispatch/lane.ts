@@ -37,8 +37,8 @@ export interface LaneDependencies {
 
 const waitingPerSend = 64;
 const minWaiting = 256;
-const maxPage = 1000;
-const maxPageBytes = 8 * mebibyte;
+const maxPage = 500;
+const maxPageBytes = 4 * mebibyte;
 const retryReadMs = 500;
 
 export class Lane {
@@ -52,6 +52,7 @@ export class Lane {
   #isInherited = false;
   #epoch = 0;
   #holds = 0;
+  #isStopped = false;
   #drainWaiters: (() => void)[] = [];
   #retryDueAt = Number.POSITIVE_INFINITY;
   #timerAt = Number.POSITIVE_INFINITY;
@@ -66,6 +67,7 @@ export class Lane {
   }
 
   get isBusy(): boolean {
+    if (this.#isStopped) return this.#window.sends + this.#window.unrecorded > 0;
     return !this.#window.isEmpty || this.#hasBacklog || this.#isPreparing || this.#holds > 0;
   }
 
@@ -123,6 +125,7 @@ export class Lane {
 
   /** Starts nothing ever again. */
   stop(): void {
+    this.#isStopped = true;
     this.#holds++;
     this.#cancelTimer?.();
   }
@@ -174,7 +177,8 @@ export class Lane {
         this.#throttle.noteStart(options, now);
         void this.#send(window.startSending(), target);
       }
-      if (this.#hasBacklog && window.isLow(this.#maxWaiting())) this.#prepare(() => this.#readPage(target));
+      if (this.#hasBacklog && window.isLow(this.#maxWaiting()))
+        this.#prepare(() => this.deps.capacity.inReadTurn(() => this.#readPage()));
     }
   }
 
@@ -210,7 +214,9 @@ export class Lane {
     else if (target.endpoint.options.ordered) this.#forgetWaiting();
   }
 
-  async #readPage({ endpoint }: Target): Promise<void> {
+  async #readPage(): Promise<void> {
+    const endpoint = this.#target?.endpoint;
+    if (!endpoint || this.#holds > 0) return;
     const window = this.#window;
     const epoch = this.#epoch;
     const now = this.deps.clock.now();
@@ -228,8 +234,9 @@ export class Lane {
     });
     if (epoch !== this.#epoch) return;
     for (const delivery of page.deliveries) {
-      const { body, isTest } = page.events.get(delivery.eventId) as { body: string; isTest: boolean };
-      window.add({ ...delivery, body: Buffer.from(body), isTest });
+      const { id, eventId, eventType, attemptCount, budgetStart, createdAt, rearmedAt, isTest } = delivery;
+      const body = Buffer.from(page.bodies.buffer, delivery.bodyStart, delivery.bodyBytes);
+      window.add({ id, eventId, eventType, attemptCount, budgetStart, createdAt, rearmedAt, body, isTest });
     }
     this.#hasBacklog ||= page.hasMore;
     this.#retryDueAt = Math.min(this.#retryDueAt, page.nextDueAt ?? Number.POSITIVE_INFINITY);

@@ -83,8 +83,12 @@ export class Leases implements Ownership {
     this.#heart = repeat(systemClock, this.#tenancy.leaseMs * beatShare, beat, onError);
   }
 
-  async stop(): Promise<void> {
+  leave(): void {
     this.#isStopped = true;
+    this.#heart?.wake();
+  }
+
+  async stop(): Promise<void> {
     await this.#heart?.stop();
     this.#leases.clear();
     await this.#inTurn(() => this.store.ask("leaveCluster", this.store.processId)).catch((err) =>
@@ -119,7 +123,7 @@ export class Leases implements Ownership {
   async #beat(): Promise<void> {
     const { leaseMs, processId } = this.#tenancy;
     const askedAt = performance.now();
-    const { endpointIds, peers } = await this.store.ask("heartbeat", this.#tenancy);
+    const { endpointIds, peers } = await this.store.ask("heartbeat", this.#tenancy, this.#isStopped);
     // Others stop notifying a process that they take for dead.
     if (askedAt - (this.#lastBeatAt ?? askedAt) > leaseMs) this.store.emit("gap");
     this.#lastBeatAt = askedAt;
@@ -133,12 +137,15 @@ export class Leases implements Ownership {
     for (const id of this.#elsewhereUntil.keys()) if (!this.isElsewhere(id)) this.#elsewhereUntil.delete(id);
 
     const idle = [...this.#leases]
-      .filter(([id, lease]) => askedAt - lease.usedAt > leaseMs * lingerShare && !this.lanes.isBusy(id))
+      .filter(
+        ([id, lease]) =>
+          (this.#isStopped || askedAt - lease.usedAt > leaseMs * lingerShare) && !this.lanes.isBusy(id),
+      )
       .map(([id]) => id);
     for (const id of idle) this.#leases.delete(id);
     if (idle.length > 0) await this.store.ask("releaseLeases", processId, idle);
     if (this.#beats++ % beatsPerCleanUp === 0) await this.store.ask("forgetDeadProcesses");
-    this.#share(peers);
+    if (!this.#isStopped) this.#share(peers);
   }
 
   #share(peers: Heartbeat["peers"]): void {

@@ -11,6 +11,8 @@ export interface Ownership {
   /** Cancels a delivery at whichever process owns its lane. */
   cancelAtOwner(deliveryId: number, endpointId: number): Promise<Delivery>;
   start(): Promise<void>;
+  /** Takes no more lanes, and lets go of those that have drained. Call it again as more of them do. */
+  leave(): void;
   /** Call once the lanes have stopped. */
   stop(): Promise<void>;
 }
@@ -34,5 +36,6 @@ export const soleOwnership = (lanes: OwnedLanes): Ownership => ({
   acquire: async () => true,
   cancelAtOwner: lanes.cancel,
   start: async () => {},
+  leave: () => {},
   stop: async () => {},
 });

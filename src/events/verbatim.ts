@@ -28,11 +28,12 @@ export class VerbatimScanner {
 
   /** Reads the object that begins at `start` of valid UTF-8, if it can be stored as it is. */
   read(bytes: Buffer, start: number): { data: VerbatimData; end: number } | null {
-    this.#bytes = bytes;
+    this.#bytes =
+      bytes.length - start > limits.eventBytes ? bytes.subarray(0, start + limits.eventBytes) : bytes;
     this.#spaces = [];
     const end = bytes[start] === 0x7b ? this.#container(start, 1) : refused;
     this.#bytes = words[0] as Buffer;
-    if (end === refused || end - start > limits.eventBytes) return null;
+    if (end === refused) return null;
     return { data: new VerbatimData(this.#withoutSpaces(bytes, start, end)), end };
   }
 
@@ -50,7 +51,7 @@ export class VerbatimScanner {
 
   #skipSpaces(from: number): number {
     let at = from;
-    while (isSpace(this.#bytes[at]) && this.#spaces.length < limits.eventBytes) this.#spaces.push(at++);
+    while (isSpace(this.#bytes[at])) this.#spaces.push(at++);
     return at;
   }
 

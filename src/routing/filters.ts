@@ -1,50 +1,6 @@
-import { isJsonObject, type JsonValue, parseJson, RawJson } from "../core/json.ts";
+import { type JsonValue, parseJson } from "../core/json.ts";
+import { childOf, compareJson, type Field, isSameJson } from "../core/json-compare.ts";
 import type { FilterOperator, PayloadFilter } from "../core/model.ts";
-
-type Field = JsonValue | undefined;
-
-const isNumber = (value: Field): value is number | RawJson =>
-  typeof value === "number" || value instanceof RawJson;
-
-/** A number as its sign, its digits without outer zeros, and the place of its first digit. */
-function toDecimal(value: number | RawJson): { sign: number; digits: string; place: number } {
-  const [mantissa = "", exponent = "0"] = (value instanceof RawJson ? value.text : String(value)).split(/e/i);
-  const [whole = "", fraction = ""] = mantissa.replace("-", "").split(".");
-  const all = whole + fraction;
-  const first = all.search(/[1-9]/);
-  if (first === -1) return { sign: 0, digits: "", place: 0 };
-  let end = all.length;
-  while (all[end - 1] === "0") end--;
-  const sign = mantissa.startsWith("-") ? -1 : 1;
-  return { sign, digits: all.slice(first, end), place: whole.length - first + Number(exponent) };
-}
-
-const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-
-/** NaN for values that have no order between them. Long numbers compare by every digit. */
-function compare(a: Field, b: Field): number {
-  if (typeof a === "string" && typeof b === "string") return compareText(a, b);
-  if (typeof a === "number" && typeof b === "number") return a - b;
-  if (!isNumber(a) || !isNumber(b)) return Number.NaN;
-  const [x, y] = [toDecimal(a), toDecimal(b)];
-  return x.sign - y.sign || x.sign * (x.place - y.place || compareText(x.digits, y.digits));
-}
-
-export function isSameJson(a: Field, b: Field): boolean {
-  if (Array.isArray(a) && Array.isArray(b)) {
-    return a.length === b.length && a.every((item, index) => isSameJson(item, b[index]));
-  }
-  if (isJsonObject(a) && isJsonObject(b)) {
-    const keys = Object.keys(a);
-    return keys.length === Object.keys(b).length && keys.every((key) => isSameJson(a[key], child(b, key)));
-  }
-  return a === b || compare(a, b) === 0;
-}
-
-function child(parent: Field, key: string): Field {
-  if (Array.isArray(parent)) return parent[Number(key)];
-  return isJsonObject(parent) && Object.hasOwn(parent, key) ? parent[key] : undefined;
-}
 
 const tests: Record<FilterOperator, (field: Field, value: JsonValue) => boolean> = {
   EQUALS: isSameJson,
@@ -56,8 +12,8 @@ const tests: Record<FilterOperator, (field: Field, value: JsonValue) => boolean>
       : typeof field === "string" && typeof value === "string" && field.includes(value),
   STARTS_WITH: (field, value) =>
     typeof field === "string" && typeof value === "string" && field.startsWith(value),
-  GREATER_THAN: (field, value) => compare(field, value) > 0,
-  LESS_THAN: (field, value) => compare(field, value) < 0,
+  GREATER_THAN: (field, value) => compareJson(field, value) > 0,
+  LESS_THAN: (field, value) => compareJson(field, value) < 0,
   EXISTS: (field, value) => (field !== undefined) === (value !== false),
 };
 
@@ -65,5 +21,5 @@ export function compileFilter(filter: PayloadFilter): (data: JsonValue) => boole
   const keys = filter.path.split(".");
   const value = parseJson(filter.value);
   const test = tests[filter.operator];
-  return (data) => test(keys.reduce<Field>(child, data), value);
+  return (data) => test(keys.reduce<Field>(childOf, data), value);
 }

@@ -66,6 +66,11 @@ export class RoutingTable {
     return endpointIds;
   }
 
+  /** The most endpoints that an event of this type can match. */
+  reach(type: string): number {
+    return this.#routesFor(type).length;
+  }
+
   #routesFor(type: string): Route[] {
     let routes = this.#routesByType.get(type);
     if (!routes) {

@@ -17,11 +17,12 @@ export interface Heartbeat {
 const expiry = ({ leaseMs }: Tenancy): Sql =>
   sql`clock_timestamp() + ${leaseMs}::int * interval '1 millisecond'`;
 
-export async function heartbeat(db: Db, tenancy: Tenancy): Promise<Heartbeat> {
+/** A process that is leaving keeps its leases, but no longer counts as one that can be given more. */
+export async function heartbeat(db: Db, tenancy: Tenancy, isLeaving: boolean): Promise<Heartbeat> {
   const { processId } = tenancy;
   const row = await db.queryOne<{ json: string }>(sql`
     WITH alive AS (
-      INSERT INTO "Process" VALUES (${processId}, ${expiry(tenancy)})
+      INSERT INTO "Process" VALUES (${processId}, ${expiry(isLeaving ? { processId, leaseMs: 0 } : tenancy)})
       ON CONFLICT ("id") DO UPDATE SET "expiresAt" = excluded."expiresAt"
     ), renewed AS (
       UPDATE "Lease" SET "expiresAt" = ${expiry(tenancy)} WHERE "processId" = ${processId} RETURNING "endpointId"

@@ -103,7 +103,7 @@ export class Store extends EventEmitter<StoreEvents> {
   write<K extends keyof Commands>(name: K, ...args: ArgsOf<Commands[K]>): Promise<ResultOf<Commands[K]>> {
     return this.#queue.run(async () => {
       const { result, changes } = await this.#commit(name, args);
-      this.emit("commit", changes, noEvents);
+      this.#announce(changes, noEvents);
       return result;
     });
   }
@@ -138,7 +138,10 @@ export class Store extends EventEmitter<StoreEvents> {
   /** SQLite's calls block their thread, so callers' reads get one of their own when they first need it. */
   async #readerThread(): Promise<DatabaseThread> {
     if (this.isCluster) return this.#writer;
-    this.#reader ??= this.#openThread("reader");
+    this.#reader ??= this.#openThread("reader").catch((error) => {
+      this.#reader = undefined;
+      throw error;
+    });
     this.#openReader = await this.#reader;
     return this.#openReader;
   }
@@ -185,14 +188,24 @@ export class Store extends EventEmitter<StoreEvents> {
     }
     const refusedIds = new Set(outcome.refusedResultIds);
     changes.attempted = results.filter((result) => !refusedIds.has(result.id));
-    this.emit("commit", changes, published);
+    this.#announce(changes, published);
     return outcome;
+  }
+
+  /** The commit stands whatever a listener does, and must not be mistaken for one that failed. */
+  #announce(...news: StoreEvents["commit"]): void {
+    try {
+      this.emit("commit", ...news);
+    } catch (err) {
+      this.options.logger.error({ err }, "A commit could not be announced");
+      this.emit("gap");
+    }
   }
 
   #onNotice(notice: Notice): void {
     if ("peerMessage" in notice) {
       const message = notice.peerMessage as PeerMessage;
-      if ("changes" in message) this.emit("commit", message.changes, null);
+      if ("changes" in message) this.#announce(message.changes, null);
       else this.emit("laneMessage", message);
       return;
     }

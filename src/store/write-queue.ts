@@ -1,4 +1,4 @@
-// One write is in flight at a time. Publishes and results that arrive meanwhile share the next commit, and an
+// A queue has one write in flight at a time. Publishes and results that arrive meanwhile share the next commit, and an
 // idle queue commits at once. Groups and commands take turns, so that neither can starve the other.
 import { hasCode, unavailable } from "../core/errors.ts";
 import { mebibyte } from "../core/limits.ts";
@@ -106,7 +106,10 @@ export class WriteQueue {
     } catch (error) {
       return this.#recover(batches, results, error);
     }
-    batches.forEach((batch, index) => void batch.resolve(outcome.batches[index] as BatchOutcome));
+    outcome.batches.forEach((stored, index) => void batches[index]?.resolve(stored));
+    const left = batches.slice(outcome.batches.length);
+    this.#batches.unshift(...left);
+    for (const batch of left) this.#queuedBytes += batch.bytes;
     const refusedIds = new Set(outcome.refusedResultIds);
     for (const { result, onRecorded } of results) onRecorded(!refusedIds.has(result.id));
   }

@@ -37,3 +37,15 @@ test("concurrent publishes share commits", async () => {
   expect((await api.query("{ events { totalCount } }")).events.totalCount).toBe(200);
   expect(commits).toBeLessThan(200);
 });
+
+test("batches that fan out widely are committed apart, and all of them are stored", async () => {
+  const { api, server } = await startHookline();
+  const receiver = await startReceiver(() => {});
+  for (let count = 0; count < 40; count++) await api.createEndpoint({ url: receiver.url, maxConcurrency: 1 });
+  const sizes = [];
+  server.services.store.on("commit", ({ created }) => sizes.push(created.length * 40));
+  const results = await Promise.all(Array.from({ length: 6 }, () => api.publishMany(300)));
+  expect(new Set(results.flat().map((result) => result.event.id)).size).toBe(1800);
+  expect(await api.countDeliveries()).toBe(72_000);
+  expect(Math.max(...sizes)).toBe(12_000);
+});

@@ -23,6 +23,11 @@ test("a key named data means the same wherever in a request it stands", async ()
       { input: { type: "a", data: { ...nested, token: "gone" } }, unused: nested },
       nested,
     ],
+    [
+      `($e: EventInput) { publishEvent(input: { type: "a", data: { e: $e } }) ${result} }`,
+      { e: { type: "a", ...nested } },
+      { e: { type: "a", ...nested } },
+    ],
   ];
   for (const [operation, variables, expected] of cases) {
     expect((await api.query(`mutation ${operation}`, variables)).publishEvent.event.data).toEqual(expected);

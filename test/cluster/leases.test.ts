@@ -42,14 +42,19 @@ test("a process that stops hands its lanes over without waiting for their leases
   const { nodes } = await startCluster(2, { leaseMs: 600_000 });
   const receiver = await startReceiver(() => {});
   await nodes[0].api.createEndpoint({ url: receiver.url, maxConcurrency: 1 });
-  await nodes[0].api.publishMany(50);
-  const [first] = await receiver.received(1);
+  const slow = await startReceiver(() => {});
+  await nodes[0].api.createEndpoint({ url: slow.url, events: ["link.deleted"] });
+  await nodes[0].api.publishMany(50, (n) => ({ type: n === 0 ? "link.deleted" : "link.created" }));
+  const [[first], [hanging]] = [await receiver.received(1), await slow.received(1)];
   const stopped = nodes[0].stop();
   receiver.respond = () => 200;
   first.response.end();
-  await stopped;
+  // The other lane's attempt is still in flight, so the process has not stopped yet.
   await until(async () => (await nodes[1].api.countDeliveries({ statuses: ["DELIVERED"] })) === 50);
-  expect(receiver.requests).toHaveLength(50);
+  hanging.response.end();
+  await stopped;
+  expect(await nodes[1].api.countDeliveries({ statuses: ["DELIVERED"] })).toBe(51);
+  expect([receiver.requests.length, slow.requests.length]).toEqual([50, 1]);
 });
 
 test("a process frozen past its lease can neither record its attempt nor send from its window", async () => {

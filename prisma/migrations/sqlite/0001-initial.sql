@@ -73,7 +73,8 @@ CREATE TABLE "Event" (
   "bodyBytes" INTEGER NOT NULL,
   "body" TEXT NOT NULL
 );
-CREATE INDEX "Event_log" ON "Event" ("workspaceId", "createdAt");
+-- An expression, so that no planner can prefer it to the index of a filter.
+CREATE INDEX "Event_log" ON "Event" (("workspaceId" + 0), "createdAt");
 CREATE INDEX "Event_type" ON "Event" ("workspaceId", "type", "createdAt");
 CREATE INDEX "Event_subject" ON "Event" ("workspaceId", "subject", "createdAt") WHERE "subject" IS NOT NULL;
 CREATE UNIQUE INDEX "Event_key" ON "Event" ("workspaceId", "idempotencyKey") WHERE "idempotencyKey" IS NOT NULL;

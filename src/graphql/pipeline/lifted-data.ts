@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { type DocumentNode, Kind, type OperationDefinitionNode, type TypeNode } from "graphql";
 import { isJsonObject } from "../../core/json.ts";
 import type { VerbatimData, VerbatimScanner } from "../../events/verbatim.ts";
-import { usesOf, type Variables } from "./variables.ts";
+import { isUsedPlainly, type Variables } from "./variables.ts";
 
 // Random and never shown, so no input can pose as a marker.
 const marker = randomBytes(9).toString("base64url");
@@ -48,7 +48,7 @@ export function putBack(
   let count = 0;
   for (const { variable, type } of operation.variableDefinitions ?? []) {
     const name = variable.name.value;
-    if (nameOf(type) !== "EventInput" || usesOf(document, name) > 1) continue;
+    if (nameOf(type) !== "EventInput" || !isUsedPlainly(document, name)) continue;
     const value = variables[name];
     for (const input of Array.isArray(value) ? value : [value]) {
       if (!isJsonObject(input) || typeof input.data !== "string" || !input.data.startsWith(marker)) continue;

@@ -11,6 +11,7 @@ import {
   typeFromAST,
   visit,
 } from "graphql";
+import { getOrAdd } from "../../core/collections.ts";
 import { badInput, type HooklineError, limitExceeded } from "../../core/errors.ts";
 import { isJsonObject, RawJson, stringifyJson } from "../../core/json.ts";
 import { formatBytes } from "../../core/limits.ts";
@@ -29,20 +30,29 @@ function* givenVariables(
   }
 }
 
-const usesByDocument = new WeakMap<DocumentNode, Map<string, number>>();
+/** For each use of each variable, whether it stands inside an object literal. */
+const usesByDocument = new WeakMap<DocumentNode, Map<string, boolean[]>>();
 
-function countUses(document: DocumentNode): Map<string, number> {
-  const uses = new Map<string, number>();
+function findUses(document: DocumentNode): Map<string, boolean[]> {
+  const uses = new Map<string, boolean[]>();
+  let objects = 0;
   visit(document, {
     VariableDefinition: () => false,
-    Variable: ({ name }) => void uses.set(name.value, (uses.get(name.value) ?? 0) + 1),
+    ObjectValue: { enter: () => void objects++, leave: () => void objects-- },
+    Variable: ({ name }) => void getOrAdd(uses, name.value, () => []).push(objects > 0),
   });
   usesByDocument.set(document, uses);
   return uses;
 }
 
-export const usesOf = (document: DocumentNode, variable: string): number =>
-  (usesByDocument.get(document) ?? countUses(document)).get(variable) ?? 0;
+const usesOf = (document: DocumentNode, variable: string): boolean[] =>
+  (usesByDocument.get(document) ?? findUses(document)).get(variable) ?? [];
+
+/** Once, and not inside an object literal, where it could end up in a JSON value whatever its type. */
+export function isUsedPlainly(document: DocumentNode, variable: string): boolean {
+  const uses = usesOf(document, variable);
+  return uses.length === 1 && !uses[0];
+}
 
 /** A variable that is used many times over would make a small request into a vast one. */
 export function checkRepeatedVariables(
@@ -54,7 +64,7 @@ export function checkRepeatedVariables(
   let length = 0;
   for (const { variable, defaultValue } of operation.variableDefinitions ?? []) {
     const name = variable.name.value;
-    const uses = usesOf(document, name);
+    const uses = usesOf(document, name).length;
     if (uses < 2) continue;
     const text = Object.hasOwn(variables, name)
       ? stringifyJson(variables[name])

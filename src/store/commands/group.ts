@@ -1,11 +1,25 @@
+import type { NewEvent } from "../../core/model.ts";
 import { type PackedGroup, unpackGroup } from "../thread/packing.ts";
 import { type BatchOutcome, publishBatches } from "./publish.ts";
 import { recordResults } from "./record-results.ts";
+import type { WorkspaceRouting } from "./routing-cache.ts";
 import type { Transaction } from "./transaction.ts";
 
 export interface GroupOutcome {
+  /** May be fewer than were given. The rest are left for the next commit. */
   batches: BatchOutcome[];
   refusedResultIds: number[];
+}
+
+const maxGroupDeliveries = 20_000;
+
+/** The queue bounds a group in bytes, but only routing shows how many deliveries small events will make. */
+function withinFanout(batches: NewEvent[][], routing: Map<number, WorkspaceRouting>): NewEvent[][] {
+  let deliveries = 0;
+  return batches.filter((batch, index) => {
+    for (const { workspaceId, type } of batch) deliveries += routing.get(workspaceId)?.table.reach(type) ?? 0;
+    return index === 0 || deliveries <= maxGroupDeliveries;
+  });
 }
 
 /** Everything that arrived during the previous commit, in one transaction and one fsync. */
@@ -15,7 +29,7 @@ export async function commitGroup(tx: Transaction, packed: PackedGroup): Promise
   for (const items of [...batches, results]) for (const item of items) workspaceIds.add(item.workspaceId);
   const routing = await tx.routing([...workspaceIds]);
   return {
-    batches: await publishBatches(tx, batches, routing),
+    batches: await publishBatches(tx, withinFanout(batches, routing), routing),
     refusedResultIds: await recordResults(tx, results, routing),
   };
 }

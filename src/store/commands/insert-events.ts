@@ -1,5 +1,4 @@
 import type { Fanout } from "../../core/changes.ts";
-import { chunks } from "../../core/collections.ts";
 import { buildEvent } from "../../core/envelope.ts";
 import { notFound } from "../../core/errors.ts";
 import { formatId } from "../../core/ids.ts";
@@ -63,6 +62,14 @@ export async function insertEvents(tx: Transaction, drafts: NewEvent[]): Promise
   return events;
 }
 
+const deliveryColumns = {
+  id: "int",
+  eventId: "int",
+  endpointId: "int",
+  eventType: "text",
+  createdAt: "int",
+} as const;
+
 export interface Routed {
   event: Pick<Event, "id" | "workspaceId" | "type">;
   createdAt: number;
@@ -73,29 +80,24 @@ export async function insertDeliveries(tx: Transaction, routed: Routed[]): Promi
   const count = routed.reduce((sum, { endpointIds }) => sum + endpointIds.length, 0);
   if (count === 0) return [];
   const ids = await tx.dialect.nextIds(tx, "Delivery", count);
-  const rows: Cell[][] = [];
   const fanouts: Fanout[] = [];
+  let rows: Cell[][] = [];
+  let used = 0;
   for (const { event, createdAt, endpointIds } of routed) {
     if (endpointIds.length === 0) continue;
-    const deliveryIds = ids.slice(rows.length, rows.length + endpointIds.length);
+    const deliveryIds = ids.slice(used, used + endpointIds.length);
+    used += endpointIds.length;
     endpointIds.forEach((endpointId, index) => {
       rows.push([deliveryIds[index] as number, event.id, endpointId, event.type, createdAt]);
     });
     const fanout = { eventId: event.id, workspaceId: event.workspaceId, createdAt, deliveryIds, endpointIds };
     fanouts.push(fanout);
     tx.changes.created.push(fanout);
-  }
-  const columns = {
-    id: "int",
-    eventId: "int",
-    endpointId: "int",
-    eventType: "text",
-    createdAt: "int",
-  } as const;
-  for (const chunk of chunks(rows, deliveriesPerStatement)) {
+    if (rows.length < deliveriesPerStatement && used < count) continue;
     await tx.execute(sql`
       ${raw(samePlan)} INSERT INTO "Delivery" ("id", "eventId", "endpointId", "eventType", "createdAt", "status", "retryAt")
-      SELECT r.*, ${statusSql("PENDING")}, 0 FROM ${tx.dialect.rows(columns, chunk)} r`);
+      SELECT r.*, ${statusSql("PENDING")}, 0 FROM ${tx.dialect.rows(deliveryColumns, rows)} r`);
+    rows = [];
   }
   return fanouts;
 }

@@ -1,8 +1,8 @@
 import { dataOf } from "../../core/envelope.ts";
 import { formatId } from "../../core/ids.ts";
 import { parseJson } from "../../core/json.ts";
+import { isSameJson } from "../../core/json-compare.ts";
 import type { Event, NewEvent } from "../../core/model.ts";
-import { isSameJson } from "../../routing/filters.ts";
 import { sql } from "../db.ts";
 import { eventHeadColumns } from "../rows.ts";
 import type { Fault } from "../thread/faults.ts";

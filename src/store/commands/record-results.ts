@@ -56,7 +56,9 @@ async function applyResults(tx: Transaction, results: AttemptResult[]): Promise<
   ]);
   // Listing the ids again makes any plan a good one for a few results, but some a bad one for many.
   const areFew = tx.dialect.name === "postgres" && results.length <= fewResults;
-  const listed = areFew ? sql`AND "Delivery"."id" ${tx.dialect.isIn(results.map((result) => result.id))}` : empty;
+  const listed = areFew
+    ? sql`AND "Delivery"."id" ${tx.dialect.isIn(results.map((result) => result.id))}`
+    : empty;
   // Adding 0 keeps the planner on the primary key, whatever it believes about the number of pending rows.
   const applied = await tx.queryIds(sql`
     ${areFew ? raw(samePlan) : empty} UPDATE "Delivery" SET ${assignments} FROM ${tx.dialect.rows(resultColumns, rows)} r

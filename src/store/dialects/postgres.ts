@@ -102,7 +102,10 @@ function impatientSocket(): Socket {
   return socket.setTimeout(silenceLimitMs, () => socket.destroy(new Error("PostgreSQL did not answer.")));
 }
 
-export function connectPostgres({ url, listenUrl }: PostgresLocation, options: ConnectionOptions): Connection {
+export function connectPostgres(
+  { url, listenUrl }: PostgresLocation,
+  options: ConnectionOptions,
+): Connection {
   const dialect = createDialect(options.processId);
   const names = new Map<string, string>();
   const parcels = new Parcels();
@@ -118,7 +121,9 @@ export function connectPostgres({ url, listenUrl }: PostgresLocation, options: C
       statementNameGenerator({ sql: text }) {
         options.onStatement();
         // A pooler, which a second URL implies, may not keep named statements.
-        return url === listenUrl && text.trimStart().startsWith(samePlan) ? getOrAdd(names, text, () => `hookline_${names.size}`) : "";
+        return url === listenUrl && text.trimStart().startsWith(samePlan)
+          ? getOrAdd(names, text, () => `hookline_${names.size}`)
+          : "";
       },
     },
   );

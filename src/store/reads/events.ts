@@ -20,13 +20,15 @@ export const eventBodies = (db: Db, ids: readonly number[]): Promise<{ id: numbe
 function eventSource({ workspaceId, type, subject, idempotencyKey, since, until }: EventQuery): Source {
   // Appending '' keeps a condition off its index, so that the more selective one is used.
   const typeColumn = subject === null ? sql`v."type"` : sql`v."type" || ''`;
+  // Only this spelling reaches the index of the unfiltered log.
+  const workspaceColumn = type === null && subject === null ? sql`v."workspaceId" + 0` : sql`v."workspaceId"`;
   return {
     table: "Event",
     alias: "v",
     columns: eventHeadColumns,
     conditions: [
       idempotencyKey === null
-        ? sql`v."workspaceId" = ${workspaceId}`
+        ? sql`${workspaceColumn} = ${workspaceId}`
         : sql`v."id" = (
             SELECT "id" FROM "Event" WHERE "workspaceId" = ${workspaceId} AND "idempotencyKey" = ${idempotencyKey})`,
       type !== null && sql`${typeColumn} = ${type}`,

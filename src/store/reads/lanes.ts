@@ -1,4 +1,4 @@
-import { byId, unique } from "../../core/collections.ts";
+import { byId } from "../../core/collections.ts";
 import type { Delivery } from "../../core/model.ts";
 import { type Db, raw, sql } from "../db.ts";
 import { eventBodies } from "./events.ts";
@@ -20,8 +20,9 @@ export interface DueDelivery
 }
 
 export interface LanePage {
-  deliveries: DueDelivery[];
-  events: Map<number, { body: string; isTest: boolean }>;
+  deliveries: (LaneRow & { bodyStart: number })[];
+  /** The bodies of their events, one after another. */
+  bodies: Uint8Array;
   hasMore: boolean;
   nextDueAt: number | null;
 }
@@ -49,7 +50,7 @@ export async function readLane(db: Db, read: LaneRead): Promise<LanePage> {
       SELECT * FROM (${lane} AND "retryAt" > 0 ORDER BY ${retryOrder} LIMIT ${limit + 1}) retries
     ) d CROSS JOIN "Event" v WHERE v."id" = d."eventId" ORDER BY d."id"`);
 
-  const page: LanePage = { deliveries: [], events: new Map(), hasMore: false, nextDueAt: null };
+  const page: LanePage = { deliveries: [], bodies: new Uint8Array(), hasMore: false, nextDueAt: null };
   let bytes = 0;
   const taken: LaneRow[] = [];
   for (const row of rows) {
@@ -65,13 +66,21 @@ export async function readLane(db: Db, read: LaneRead): Promise<LanePage> {
   }
   if (taken.length === 0) return page;
 
-  const bodies = byId(await eventBodies(db, unique(taken.map((row) => row.eventId))));
-  for (const { isTest, retryAt: _, bodyBytes: __, ...delivery } of taken) {
-    const event = bodies.get(delivery.eventId);
+  const events = byId(
+    await eventBodies(
+      db,
+      taken.map((row) => row.eventId),
+    ),
+  );
+  const bodies = Buffer.allocUnsafeSlow(taken.reduce((sum, row) => sum + row.bodyBytes, 0));
+  let bodyStart = 0;
+  for (const row of taken) {
+    const event = events.get(row.eventId);
     if (!event) continue;
-    page.events.set(event.id, { body: event.body, isTest });
-    page.deliveries.push(delivery);
+    page.deliveries.push(Object.assign(row, { bodyStart }));
+    bodyStart += bodies.write(event.body, bodyStart);
   }
+  page.bodies = bodies;
   return page;
 }
 

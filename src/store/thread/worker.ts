@@ -29,6 +29,8 @@ async function commit({ name, args, now }: Extract<Call, { kind: "command" }>): 
         const tx = new Transaction(db, routing, now);
         if (!isGroup) await db.dialect.excludeCommands(tx);
         const result = await (commands[name] as Operation)(tx, ...args);
+        // A process that has only just joined would otherwise keep an old secret or key for good.
+        if (!isGroup) tx.isAlone = false;
         await tx.notifyPeers();
         // The caller has the attempts already, and copying them back is not free.
         return { result, changes: { ...tx.changes, attempted: [] } };
