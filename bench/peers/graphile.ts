@@ -3,8 +3,11 @@ import { ATTEMPTS, CONCURRENCY, type Delivery, Sender } from "./sender.ts";
 import { serve } from "./serve.ts";
 
 const sender = new Sender();
+// The planner settings that Hookline uses too. Without them a queue that outgrows its statistics is sorted whole.
+const storage = new URL(process.env.STORAGE_URL ?? "");
+storage.searchParams.set("options", "-c enable_seqscan=off -c enable_bitmapscan=off -c jit=off");
 const shared = {
-  connectionString: process.env.STORAGE_URL,
+  connectionString: storage.href,
   // The default logger prints a line for every job.
   logger: new Logger(() => (level, message) => {
     if (level === "error") console.error(message);
