@@ -62,6 +62,9 @@ export async function fillInstallation({ api, clock }, receiver) {
     retryDelaysSeconds: [],
   });
 
+  const config = { botToken: "123456:stored-bot-token", chatId: "-1001234567890", threadId: "7" };
+  await owner.createEndpoint({ kind: "TELEGRAM", config, isActive: false });
+
   await owner.publish({ data: { tags: ["sale"], password: "gone" }, subject: "link:1" });
   await owner.awaitDelivery({ status: "FAILED" }, { endpointId: failing.id });
   await owner.query(`mutation { publishEvent(input: {

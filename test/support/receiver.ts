@@ -8,7 +8,7 @@ import { until } from "./wait.ts";
  * A loopback server that keeps what it is sent. `respond(request, response)` returns a status, or nothing if
  * it answers by itself or not at all. A test may replace `receiver.respond` at any time.
  */
-export async function startReceiver(respond = () => 200, { tls } = {}) {
+export async function startReceiver(respond = () => 200, { tls, port: wantedPort = 0 } = {}) {
   const receiver = {
     respond,
     requests: [],
@@ -38,7 +38,7 @@ export async function startReceiver(respond = () => 200, { tls } = {}) {
   };
   const server = tls ? createTlsServer(tls, listener) : createServer(listener);
   server.on("connection", () => receiver.connections++);
-  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 2048 }), "listening");
+  await once(server.listen({ port: wantedPort, host: "127.0.0.1", backlog: 2048 }), "listening");
   const close = () => {
     server.close();
     server.closeAllConnections();
