@@ -12,7 +12,8 @@ Your operator key, shown only this once:
 
   ${firstKey}
 
-Next: open ${url}/graphql and go through its five tabs.
+Next: sign in to the dashboard at ${url}
+or go through the five example tabs at ${url}/graphql
 If you lose the key, \`npx hookline keys create\` makes another.
 
 `;

@@ -1,0 +1,85 @@
+// Installs the package outside the checkout, as a user would, and uses it.
+import { execFile } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { sqliteDatabase, temporaryFolder } from "../support/database.ts";
+import { spawnHookline } from "../support/hookline.ts";
+import { startReceiver } from "../support/receiver.ts";
+
+const run = promisify(execFile);
+/** Another Node to try the tarball on, installed with its headers and its npm. */
+const otherNode = process.env.HOOKLINE_TEST_OTHER_NODE;
+
+async function pack() {
+  const folder = temporaryFolder();
+  const { stdout } = await run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", folder]);
+  const [{ filename, files }] = Object.values(JSON.parse(stdout));
+  return { path: join(folder, filename), files: files.map((file) => file.path) };
+}
+
+async function installAndUse(source, node = process.execPath) {
+  const cwd = temporaryFolder();
+  const PATH = `${dirname(node)}${delimiter}${process.env.PATH}`;
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_)|NODE_ENV)/.test(name));
+  const env = { ...Object.fromEntries(inherited), PATH, npm_config_local_prefix: cwd };
+  // Its own headers, so that compiling SQLite downloads none.
+  const prefix = dirname(dirname(node));
+  if (existsSync(join(prefix, "include/node"))) env.npm_config_nodedir = prefix;
+  writeFileSync(
+    join(cwd, "package.json"),
+    JSON.stringify({ type: "module", allowScripts: { "better-sqlite3": true } }),
+  );
+  await run("npm", ["install", "--prefer-offline", source], { cwd, env, maxBuffer: 2 ** 26 });
+
+  const command = [join(cwd, "node_modules/.bin/hookline")];
+  const server = await spawnHookline({ database: sqliteDatabase(), cwd, command, env: { PATH } });
+  const receiver = await startReceiver();
+  const { secret } = await server.api.createEndpoint({ url: receiver.url });
+  await server.api.publish({ data: { slug: "café" } });
+  await server.api.awaitDelivery({ status: "DELIVERED" });
+
+  const [{ body, headers }] = receiver.requests;
+  const check = `import { verifyWebhook } from "hookline/verify";
+    console.log(JSON.stringify(verifyWebhook(${JSON.stringify({ body: body.toString(), headers, secret })})))`;
+  const verified = await run(node, ["--input-type=module", "--eval", check], { cwd });
+  expect(JSON.parse(verified.stdout)).toMatchObject({ event: { data: { slug: "café" } } });
+
+  const page = await (await fetch(server.url)).text();
+  const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], server.url));
+  expect([script.status, script.headers.get("content-type")]).toEqual([
+    200,
+    expect.stringContaining("javascript"),
+  ]);
+  const graphiql = await fetch(`${server.url}/graphql`, { headers: { accept: "text/html" } });
+  expect(await graphiql.text()).toContain("Step1_CreateEndpoint");
+  expect((await server.kill("SIGTERM")).code).toBe(0);
+  return JSON.parse(readFileSync(join(cwd, "package-lock.json"), "utf8")).packages;
+}
+
+test("the tarball holds only what running needs", async () => {
+  const { files } = await pack();
+  const needed =
+    /^(dist\/[^.]|schema\/schema\.graphql$|prisma\/migrations\/|(package\.json|README\.md|CHANGELOG\.md|LICENSE)$)/;
+  expect(files.filter((path) => !needed.test(path) || /\.map$|(?<!\.d)\.tsx?$/.test(path))).toEqual([]);
+  expect(files).toEqual(expect.arrayContaining(["dist/verify/index.d.ts", "dist/dashboard/index.html"]));
+});
+
+test("the tarball installs, serves and delivers, with one install script", async () => {
+  const packages = await installAndUse((await pack()).path);
+  expect(Object.keys(packages).filter((name) => packages[name].hasInstallScript)).toEqual([
+    "node_modules/better-sqlite3",
+  ]);
+});
+
+test("a git URL installs, serves and delivers", async () => {
+  const packages = await installAndUse(`git+${pathToFileURL(process.cwd())}`);
+  expect(packages["node_modules/hookline"].resolved).toMatch(/^git\+file:/);
+});
+
+test.runIf(otherNode)("the tarball runs on another version of Node", async () => {
+  expect((await run(otherNode, ["--version"])).stdout.trim()).not.toBe(process.version);
+  await installAndUse((await pack()).path, otherNode);
+});
