@@ -39,7 +39,11 @@ function judge(reply: Reply, now: number, chatId: string): Verdict {
     };
   }
   const refusal = { reason: description, waitMs: secondsToMs(retry_after) };
-  return judgeRefusal(isSuccess(reply) ? { ...reply, status: Number(status) } : reply, now, refusal);
+  return judgeRefusal(
+    isSuccess(reply) ? { status: Number(status), headers: reply.headers, text: reply.text } : reply,
+    now,
+    refusal,
+  );
 }
 
 /** Takes the token alone, or as it stands in a Bot API URL. */

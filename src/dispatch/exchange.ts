@@ -1,4 +1,4 @@
-import type { Dispatcher } from "undici";
+import { type Dispatcher, util } from "undici";
 import type { CancelTimer, Clock } from "../core/clock.ts";
 import type { Reply } from "../destinations/destination.ts";
 import type { Connection } from "./connection.ts";
@@ -17,12 +17,25 @@ const keptBytes = 16 * 1024;
 const drainedBytes = 64 * 1024;
 const bodyWaitMs = 1000;
 
+class LazyReply implements Reply {
+  text = "";
+
+  constructor(
+    readonly status: number,
+    private readonly rawHeaders: Buffer[],
+  ) {}
+
+  get headers(): Reply["headers"] {
+    return util.parseHeaders(this.rawHeaders);
+  }
+}
+
 /** One request and its reply. The status line settles the outcome; the body is only for the log. */
 export class Exchange implements Dispatcher.DispatchHandler {
   #connection: Connection;
   #cancelTimer: CancelTimer;
   #bodyTimer: NodeJS.Timeout | undefined;
-  #head: { status: number; headers: Reply["headers"]; endedAt: number } | undefined;
+  #head: { reply: LazyReply; endedAt: number } | undefined;
   #chunks: Buffer[] = [];
   #bodyBytes = 0;
   #isOver = false;
@@ -44,30 +57,32 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#connection.client.dispatch(this.request, this);
   }
 
-  // Its presence tells undici which of its two handler interfaces this is.
-  onRequestStart(): void {}
+  // These are undici's lower-level hooks. Its newer ones parse every reply's headers, which few attempts need.
+  onConnect(): void {}
 
-  onResponseStart(_: unknown, status: number, headers: Reply["headers"]): void {
-    if (status < 200) return;
-    this.#head = { status, headers, endedAt: this.clock.now() };
+  onHeaders(status: number, rawHeaders: Buffer[]): boolean {
+    if (status < 200) return true;
+    this.#head = { reply: new LazyReply(status, rawHeaders), endedAt: this.clock.now() };
     this.#cancelTimer();
     // Most replies end in the same read as their head, and so never need a timer.
     void Promise.resolve().then(() => {
       if (!this.#isOver) this.#bodyTimer = setTimeout(() => this.#end(false), bodyWaitMs);
     });
+    return true;
   }
 
-  onResponseData(_: unknown, chunk: Buffer): void {
+  onData(chunk: Buffer): boolean {
     if (this.#bodyBytes < keptBytes) this.#chunks.push(chunk);
     this.#bodyBytes += chunk.length;
     if (this.#bodyBytes > drainedBytes) queueMicrotask(() => this.#end(false));
+    return true;
   }
 
-  onResponseEnd(): void {
+  onComplete(): void {
     this.#end(true);
   }
 
-  onResponseError(_: unknown, error: Error): void {
+  onError(error: Error): void {
     if (this.#isOver) return;
     if (this.#head || !this.#connection.isReused || !isStaleConnection(error)) {
       this.#end(false, describeNetworkError(error, this.#connection.isHandshaking));
@@ -87,9 +102,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     else this.#connection.destroy();
 
     if (this.#head) {
-      const { status, headers, endedAt } = this.#head;
-      const text = this.#bodyBytes === 0 ? "" : Buffer.concat(this.#chunks).toString("utf8", 0, keptBytes);
-      this.onOutcome({ endedAt, reply: { status, headers, text } });
+      if (this.#bodyBytes > 0)
+        this.#head.reply.text = Buffer.concat(this.#chunks).toString("utf8", 0, keptBytes);
+      this.onOutcome(this.#head);
     } else {
       this.onOutcome({ endedAt: this.clock.now(), ...(failure as NetworkFailure) });
     }

@@ -34,7 +34,7 @@ export class Sender {
     };
     return new Promise((resolve) => {
       new Exchange(
-        { method: "POST", path, headers, body },
+        { method: "POST", path, headers, body, blocking: false },
         timeoutSeconds,
         connections,
         this.clock,

@@ -61,7 +61,7 @@ async function startLossyProxy(url) {
     const upstream = connect(Number(target.port), target.hostname);
     let [hasPublish, isCommitting] = [false, false];
     client.on("data", (bytes) => {
-      hasPublish ||= proxy.losesNextPublish && bytes.includes('INSERT INTO "Event"');
+      hasPublish ||= proxy.losesNextPublish && bytes.includes("link.created");
       isCommitting = hasPublish && bytes.includes("COMMIT");
       upstream.write(bytes);
     });
