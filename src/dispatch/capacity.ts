@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { mebibyte } from "../core/limits.ts";
+import { StartGate } from "./start-gate.ts";
 
 const maxHeldBytes = 96 * mebibyte;
 const concurrentPageReads = 3;
@@ -13,6 +14,7 @@ const maxUnrecorded = 10_000;
 export class Capacity {
   /** A page is sized when its turn comes, so lanes that start together cannot all take the same room. */
   readonly inReadTurn = pLimit(concurrentPageReads);
+  readonly gate = new StartGate();
   heldBytes = 0;
   holdingLanes = 0;
   sends = 0;

@@ -79,7 +79,8 @@ export class Dispatcher {
       capacity: new Capacity(),
       ownership: store.isCluster ? new Leases(store, lanes, logger, leaseMs) : soleOwnership(lanes),
       saveConfig: (target, config) => this.#saveConfig(target, config),
-      onIdle: (id) => this.#lanes.delete(id),
+      // A lane that has been dropped can still get its turn at the gate, and must not take its successor with it.
+      onIdle: (id, lane) => this.#lanes.get(id) === lane && this.#lanes.delete(id),
     };
   }
 

@@ -32,7 +32,7 @@ export interface LaneDependencies {
   ownership: Ownership;
   saveConfig(target: Target, config: EndpointConfig): Promise<void>;
   /** The lane has nothing to do and nothing to wait for. */
-  onIdle(endpointId: number): void;
+  onIdle(endpointId: number, lane: Lane): void;
 }
 
 const waitingPerSend = 64;
@@ -44,6 +44,7 @@ const retryReadMs = 500;
 export class Lane {
   readonly #window: Window;
   readonly #throttle = new Throttle();
+  readonly #pumpLater = (): void => this.pump();
   #target: Target | undefined;
   #hasBacklog = false;
   #isCheckWanted = false;
@@ -159,7 +160,7 @@ export class Lane {
       Math.min(this.#retryDueAt, isThrottled ? this.#throttle.nextSendAt : Number.POSITIVE_INFINITY),
       now,
     );
-    if (!this.isBusy && this.#timerAt === Number.POSITIVE_INFINITY) this.deps.onIdle(this.endpointId);
+    if (!this.isBusy && this.#timerAt === Number.POSITIVE_INFINITY) this.deps.onIdle(this.endpointId, this);
   }
 
   #work(now: number): void {
@@ -174,6 +175,7 @@ export class Lane {
       const isFree = (): boolean =>
         window.sends + (options.ordered ? window.unrecorded : 0) < this.#throttle.concurrency(options);
       while (window.waiting.length > 0 && isFree() && window.maySend && this.#throttle.nextSendAt <= now) {
+        if (!this.deps.capacity.gate.pass(this.#pumpLater)) break;
         this.#throttle.noteStart(options, now);
         void this.#send(window.startSending(), target);
       }
