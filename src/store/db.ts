@@ -29,6 +29,9 @@ export class Db {
   isAlone = false;
   /** The last ids handed out, for a dialect whose transactions have the counters to themselves. */
   lastIds: Record<Counter, number> | undefined;
+  /** About how many ids the transaction will need, so that a dialect can fetch them along with something else. */
+  expectedIds: Record<Counter, number> = { Event: 0, Delivery: 0 };
+  spareIds: Record<Counter, number[]> = { Event: [], Delivery: [] };
 
   constructor(
     readonly models: Models,

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { groupBy } from "../../core/collections.ts";
+import type { NewEvent } from "../../core/model.ts";
 import { Route, RoutingTable } from "../../routing/route.ts";
 import { type Db, sql } from "../db.ts";
 import type { EndpointRow } from "../rows.ts";
@@ -30,6 +31,11 @@ export class RoutingCache {
     maxSize: 200_000,
     sizeCalculation: (routing) => routing.health.size + 1,
   });
+
+  /** How many deliveries an event may make, as far as is known without asking. */
+  guessReach({ workspaceId, type }: NewEvent): number {
+    return this.#workspaces.peek(workspaceId)?.table.reach(type) ?? 0;
+  }
 
   /** Workspaces that do not exist are left out. */
   async load(db: Db, workspaceIds: number[]): Promise<Map<number, WorkspaceRouting>> {

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { noChanges } from "../../core/changes.ts";
+import type { NewEvent } from "../../core/model.ts";
 import { Db } from "../db.ts";
 import type { PeerMessage } from "../peer-messages.ts";
 import type { RoutingCache, WorkspaceRouting } from "./routing-cache.ts";
@@ -18,7 +19,10 @@ export class Transaction extends Db {
     super(db.models, db.dialect, db.parcels);
   }
 
-  routing(workspaceIds: number[]): Promise<Map<number, WorkspaceRouting>> {
+  /** `events` are those that are about to be stored. */
+  routing(workspaceIds: number[], events: NewEvent[] = []): Promise<Map<number, WorkspaceRouting>> {
+    const deliveries = events.reduce((sum, event) => sum + this.routingCache.guessReach(event), 0);
+    this.expectedIds = { Event: events.length, Delivery: deliveries };
     return this.routingCache.load(this, workspaceIds);
   }
 

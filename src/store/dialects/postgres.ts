@@ -1,11 +1,11 @@
 import { Socket } from "node:net";
 import type { ClientBase, ClientConfig } from "pg";
 import { getOrAdd } from "../../core/collections.ts";
-import { Db, join, type Models, raw, samePlan, sql } from "../db.ts";
+import { Db, join, type Models, raw, type Sql, samePlan, sql } from "../db.ts";
 import { PrismaClient } from "../generated/postgres/client.ts";
 import type { PostgresLocation } from "../location.ts";
 import { type Connection, type ConnectionOptions, transactionOptions } from "./connection.ts";
-import type { Dialect, RoutingVersion } from "./dialect.ts";
+import type { Counter, Dialect, RoutingVersion } from "./dialect.ts";
 import { Parcels } from "./parcels.ts";
 import { PostgresAdapter } from "./postgres-adapter.ts";
 import { channel, encodeMessage } from "./postgres-messages.ts";
@@ -13,6 +13,11 @@ import { channel, encodeMessage } from "./postgres-messages.ts";
 // Advisory lock keys: "Hook" in ASCII, then a purpose.
 const commandLock = raw("1215262571, 1");
 const publishLock = raw("1215262571, 2");
+
+const maxSpareIds = 32;
+
+const drawIds = (counter: Counter, count: number): Sql =>
+  sql`(SELECT coalesce(json_agg(nextval(${raw(`'"${counter}_id_seq"'`)})), '[]') FROM generate_series(1, ${count}::int))`;
 
 function createDialect(processId: string): Dialect {
   return {
@@ -34,8 +39,12 @@ function createDialect(processId: string): Dialect {
     findTable: (name) =>
       sql`SELECT 1 AS "found" FROM pg_tables WHERE tablename = ${name} AND schemaname = current_schema()`,
     async nextIds(db, counter, count) {
-      const row = await db.queryOne<{ ids: string }>(sql`
-        ${raw(samePlan)} SELECT json_agg(nextval(${`"${counter}_id_seq"`}))::text AS "ids" FROM generate_series(1, ${count}::int)`);
+      // Spare ids that are too few are dropped, so that none can be handed out after a higher one.
+      const spare = db.spareIds[counter].splice(0, count);
+      if (spare.length === count) return spare;
+      const row = await db.queryOne<{ ids: string }>(
+        sql`${raw(samePlan)} SELECT ${drawIds(counter, count)}::text AS "ids"`,
+      );
       return JSON.parse(row?.ids ?? "[]");
     },
     async raiseCounter(db, table, atLeast) {
@@ -47,11 +56,17 @@ function createDialect(processId: string): Dialect {
       );
     },
     async routingVersions(db, ids) {
-      const rows = await db.query<RoutingVersion & { hasPeers: boolean }>(sql`
-        ${raw(samePlan)} SELECT "id", "routingVersion", set_config('plan_cache_mode', 'force_generic_plan', true),
+      // A few ids come along, which saves a small publish two round trips. Those that go unused leave gaps.
+      const spare = (counter: Counter): Sql =>
+        drawIds(counter, Math.min(db.expectedIds[counter], maxSpareIds));
+      const rows = await db.query<RoutingVersion & { hasPeers: boolean; spareIds: string }>(sql`
+        ${raw(samePlan)} SELECT "id", "routingVersion",
+          set_config('plan_cache_mode', 'force_generic_plan', true),
+          json_build_object('Event', ${spare("Event")}, 'Delivery', ${spare("Delivery")})::text AS "spareIds",
           EXISTS (SELECT FROM "Process" WHERE "id" <> ${processId}) AS "hasPeers"
         FROM "Workspace", pg_advisory_xact_lock_shared(${publishLock})
         WHERE "id" ${this.isIn(ids)} AND "deletedAt" IS NULL`);
+      if (rows[0]) db.spareIds = JSON.parse(rows[0].spareIds);
       db.isAlone = rows[0]?.hasPeers === false;
       return rows;
     },
