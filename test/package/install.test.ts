@@ -25,6 +25,8 @@ async function installAndUse(source, node = process.execPath) {
   const PATH = `${dirname(node)}${delimiter}${process.env.PATH}`;
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_)|NODE_ENV)/.test(name));
   const env = { ...Object.fromEntries(inherited), PATH, npm_config_local_prefix: cwd };
+  // Optimising SQLite would take most of the time, and speed is not what is tested here.
+  Object.assign(env, { CFLAGS: "-O0", CXXFLAGS: "-O0" });
   // Its own headers, so that compiling SQLite downloads none.
   const prefix = dirname(dirname(node));
   if (existsSync(join(prefix, "include/node"))) env.npm_config_nodedir = prefix;
