@@ -140,7 +140,7 @@ CREATE TABLE "Rollup" (
   PRIMARY KEY ("workspaceId", "endpointId", "spanMs", "start")
 );
 
--- Every finished delivery leaves a dead entry at the head of its lane, so vacuum by count, not by share.
+-- Every finished delivery leaves a dead entry at the head of its lane, so vacuum ten times sooner than usual.
 ALTER TABLE "Delivery" SET (autovacuum_vacuum_scale_factor = 0.02, autovacuum_analyze_scale_factor = 0.05);
 
 -- The running processes, and the lanes that each of them owns. Times are the database's own.
