@@ -175,7 +175,9 @@ export class Lane {
       const isFree = (): boolean =>
         window.sends + (options.ordered ? window.unrecorded : 0) < this.#throttle.concurrency(options);
       while (window.waiting.length > 0 && isFree() && window.maySend && this.#throttle.nextSendAt <= now) {
-        if (!this.deps.capacity.gate.pass(this.#pumpLater)) break;
+        // The lease again, since a process can be frozen between two sends.
+        if (!this.deps.capacity.gate.pass(this.#pumpLater) || !this.deps.ownership.owns(this.endpointId))
+          break;
         this.#throttle.noteStart(options, now);
         void this.#send(window.startSending(), target);
       }

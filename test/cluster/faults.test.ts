@@ -92,10 +92,17 @@ test(
       const { child } = cluster.processes[0];
       child.kill("SIGSTOP");
       const mayRepeat = await unrecorded(cluster);
+      const frozenBy = Date.now() / 1000;
       await until(async () => (await lanesByProcess(cluster.database)).length < 3);
       await cluster.receiver.received(events, timeout);
+      const arrivedBeforeThaw = cluster.receiver.requests.length;
       child.kill("SIGCONT");
       await cluster.processes[0].kill("SIGTERM");
+      // An attempt that was signed before the freeze, but not yet written, was in flight too.
+      await delay(1000);
+      for (const { headers } of cluster.receiver.requests.slice(arrivedBeforeThaw)) {
+        if (Number(headers["x-webhook-timestamp"]) <= frozenBy) mayRepeat.add(headers["x-webhook-delivery"]);
+      }
       return mayRepeat;
     }),
 );
