@@ -6,7 +6,7 @@ import type { Prisma } from "./generated/sqlite/client.ts";
 export { empty, join, raw, Sql, sqltag as sql } from "@prisma/client/runtime/client";
 
 /**
- * Starts a statement that PostgreSQL may plan once and keep, which halves the time of a small commit. Use it only
+ * Starts a statement that PostgreSQL may plan once and keep, which spares small commits the planning. Use it only
  * where one plan suits a table of any size.
  */
 export const samePlan = "/* same plan */";
